@@ -1,0 +1,1 @@
+"""Rating prediction and recommendation by blending collaborative-filtering models."""

@@ -1,0 +1,5 @@
+"""The one exception that users are meant to read."""
+
+
+class BlendrecError(Exception):
+    """Bad input, settings or resources. The message names the cause and, if it can, the fix."""

@@ -1,0 +1,106 @@
+"""Threads that never change a result.
+
+Kernels release the GIL and run on one shared pool. BLAS stays on one thread, because its sums
+depend on its thread count; large products are cut into fixed blocks here instead.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from blendrec.arrays import Floats, Ints
+
+PRODUCT_BLOCK = 1024
+
+_threads: ContextVar[int] = ContextVar("threads", default=1)
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def thread_count() -> int:
+    return _threads.get()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (SciPy has its own BLAS, which must be loaded to be limited)
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def threads(count: int | None = None) -> Iterator[None]:
+    """Run the enclosed work on `count` threads, at most one per core; None takes every core."""
+    token = _threads.set(min(count or usable_cores(), usable_cores()))
+    try:
+        with _blas().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _threads.reset(token)
+
+
+@cache
+def _pool(workers: int, process: int) -> ThreadPoolExecutor:
+    """Keyed by process, since a forked child inherits a pool without its threads."""
+    return ThreadPoolExecutor(workers)
+
+
+def run(work: Callable[[int, int], object], bounds: Sequence[int] | Ints) -> list:
+    """Call `work(start, stop)` between neighbouring bounds, and return the results in order.
+
+    A sum over the results is the same at any thread count only if the bounds are: use `blocks`.
+    """
+    edges = [int(bound) for bound in bounds]
+    results: list = [None] * (len(edges) - 1)
+    pending = iter(range(len(results)))
+
+    def drain() -> None:
+        try:
+            for task in pending:
+                results[task] = work(edges[task], edges[task + 1])
+        finally:
+            list(pending)  # After an error or Ctrl-C, leave the other threads nothing to start.
+
+    others = thread_count() - 1
+    helpers = [
+        _pool(others, os.getpid()).submit(drain) for _ in range(min(others, len(results) - 1))
+    ]
+    drain()
+    for helper in helpers:
+        helper.result()
+    return results
+
+
+def blocks(length: int, size: int) -> list[int]:
+    """Bounds of blocks of a fixed size."""
+    return [*range(0, length, size), length]
+
+
+def balanced(starts: Ints, parts: int = 16, row_cost: int = 32) -> Ints:
+    """Bounds that cut sparse rows into at most `parts` runs of about equal work."""
+    cost = starts + row_cost * np.arange(len(starts))
+    parts = int(min(parts, 1 + cost[-1] // 30_000))
+    return np.unique(np.searchsorted(cost, np.linspace(0, cost[-1], parts + 1)))
+
+
+def matmul(left: Floats, right: Floats) -> Floats:
+    """`left @ right`, by blocks of rows."""
+    out = np.empty((left.shape[0], right.shape[1]), np.result_type(left, right))
+    run(lambda a, b: np.matmul(left[a:b], right, out=out[a:b]), blocks(len(left), PRODUCT_BLOCK))
+    return out
+
+
+def cross(left: Floats, right: Floats) -> Floats:
+    """`left.T @ right` for tall matrices, summed over blocks of rows in float64."""
+    bounds = blocks(len(left), max(PRODUCT_BLOCK, len(left) // 32))
+    return np.sum(run(lambda a, b: left[a:b].T @ right[a:b], bounds), axis=0, dtype=np.float64)
