@@ -103,4 +103,4 @@ def matmul(left: Floats, right: Floats) -> Floats:
 def cross(left: Floats, right: Floats) -> Floats:
     """`left.T @ right` for tall matrices, summed over blocks of rows in float64."""
     bounds = blocks(len(left), max(PRODUCT_BLOCK, len(left) // 32))
-    return np.sum(run(lambda a, b: left[a:b].T @ right[a:b], bounds), axis=0, dtype=np.float64)
+    return np.stack(run(lambda a, b: left[a:b].T @ right[a:b], bounds)).sum(0, dtype=np.float64)

@@ -78,7 +78,7 @@ class Model(ABC):
     """A fitted model: a frozen dataclass whose fields `blendrec.store` can save.
 
     Shared code owns raw ids, clipping and files. It also replaces the score of any pair whose user
-    or item has no rating, unless the family sets `scores_unrated`; such a score need only be finite.
+    or item has no rating, unless the family sets `scores_unrated`; such a score may be anything.
     """
 
     Params: ClassVar[type[Params]]
