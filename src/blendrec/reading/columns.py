@@ -1,0 +1,92 @@
+"""Deciding which column holds what."""
+
+import re
+
+from blendrec.reading.header import JOINED, Top
+from blendrec.reading.names import best_named, role_of
+from blendrec.reading.options import NO_COLUMN
+
+WIDE_HINT = "For a matrix with a column per item, set the option `layout` to wide."
+_TIME = r"\d{9,}(\.\d*)?|\d{1,4}[-/. ]\w+[-/. ]\d{1,4}.*|[A-Za-z]+ \d+,? \d{4}.*"
+
+
+def looks_like_times(cells: list[str]) -> bool:
+    return 2 * sum(re.fullmatch(_TIME, cell) is not None for cell in cells) > len(cells)
+
+
+def free_columns(top: Top) -> list[int]:
+    """The usable columns, but for empty ones and the row numbers that pandas and R write."""
+    free = [at for at in top.usable() if top.name(at) or any(top.sample(at))]
+    index = top.header and re.fullmatch(r"(Unnamed: 0)?", top.name(0))
+    return [at for at in free if at or not index]
+
+
+def joined_column(top: Top) -> int | None:
+    """The column of ids such as r44_c1 or 0_11, if the table has Kaggle's layout."""
+    options, free = top.source.options, free_columns(top)
+    roles = [role_of(top.name(at)) for at in free]
+    if options.user_column or options.item_column or {"user", "item"} & set(roles) or not free:
+        return None
+    at = free[roles.index("id")] if "id" in roles else free[0]
+    ids = top.sample(at)
+    if 2 * sum(re.fullmatch(JOINED, cell) is not None for cell in ids) < len(ids):
+        return None
+    return at if len(free) <= 2 or "id" in roles or ids[0].startswith("r") else None
+
+
+def named_columns(top: Top, roles: list[str]) -> dict[str, int]:
+    """The columns that the options or the header give to these roles."""
+    found: dict[str, int] = {}
+    asked = {role: top.source.options.column(role) for role in roles}
+    for role, wanted in asked.items():
+        if wanted not in (None, NO_COLUMN):
+            at = top.position(f"{role}_column", str(wanted))
+            if at in found.values():
+                raise top.error(f"the option `{role}_column` names a column that is taken.")
+            found[role] = at
+    usable = top.usable()
+    for role in (role for role in roles if asked[role] is None):
+        best = best_named(role, {at: top.name(at) for at in usable if at not in found.values()})
+        if len(best) > 1:
+            names = " and ".join(repr(top.name(at)) for at in best)
+            raise top.error(f"{names} may each be the {role}.", f"Set the option `{role}_column`.")
+        if best:
+            found[role] = best[0]
+    return found
+
+
+def fill_columns(top: Top, found: dict[str, int], roles: list[str], spare: bool) -> dict[str, int]:
+    """Give the roles that no name settled to the remaining columns, in order.
+
+    Unless `spare` columns are allowed, nothing but a time may be left over.
+    """
+    options = top.source.options
+    lacking = [role for role in roles if role not in found]
+    if not lacking:
+        return found
+    found = dict(found)
+    free = [at for at in free_columns(top) if at not in found.values()]
+    if "item" in lacking and (titles := [at for at in free if role_of(top.name(at)) == "title"]):
+        ids = [at for at in free if role_of(top.name(at)) == "id"]
+        if "user" not in lacking and "title" not in roles and len(titles) == 1 and not ids:
+            return fill_columns(top, {**found, "item": titles[0]}, roles, spare)
+    free = [at for at in free if role_of(top.name(at)) in (None, "id", "title")]
+    if len(free) > len(lacking) and not spare and looks_like_times(top.sample(free[-1])):
+        last = free.pop()
+        if options.timestamp_column is None:
+            found.setdefault("timestamp", last)
+    if len(free) > len(lacking) and "user" in lacking:
+        free = [at for at in free if role_of(top.name(at)) != "id"]
+    found.update(zip(lacking, free, strict=False))
+    certain = len(free) == len(lacking) or (
+        len(free) > len(lacking) and not top.header and (spare or options.layout == "long")
+    )
+    if not certain or ("rating" in lacking and looks_like_times(top.sample(found["rating"]))):
+        fix = "Set the option " + " and ".join(f"`{role}_column`" for role in lacking) + "."
+        if top.width == 1:
+            fix = "Set the option `separator`."
+        elif "rating" in lacking and len(free) > len(lacking):
+            fix += f" {WIDE_HINT}"
+        raise top.error(f"cannot tell which column is the {' and the '.join(lacking)}.", fix)
+    top.source.how["by position"] = ", ".join(lacking)
+    return found

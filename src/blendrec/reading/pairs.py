@@ -1,0 +1,51 @@
+"""Reading user-item pairs: queries and interactions. A rating column is never looked at."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from blendrec.reading.columns import fill_columns, joined_column, named_columns
+from blendrec.reading.header import Top, find_top
+from blendrec.reading.names import role_of
+from blendrec.reading.opening import Input, open_source
+from blendrec.reading.options import DEFAULTS, FileOptions
+from blendrec.reading.table import Table
+
+
+@dataclass(frozen=True)
+class PairsFile:
+    pairs: pd.DataFrame  # user, item, and id in a Kaggle layout; one row per row of the file.
+    kaggle_header: tuple[str, str] | None
+    skipped: dict[str, int] = field(default_factory=dict)  # Rows by reason.
+
+
+def read_pairs(source: Input, options: FileOptions = DEFAULTS) -> PairsFile:
+    top = find_top(open_source(source, options, "pairs"), judged=2)
+    if options.layout == "wide":
+        raise top.source.error("pairs need a row each, so the option `layout` cannot be wide.")
+    joined = joined_column(top)
+    if joined is None:
+        found = fill_columns(top, named_columns(top, ["user", "item"]), ["user", "item"], True)
+    else:
+        found = {"id": joined}
+    # What follows the ids may be anything, even text with separators in it.
+    ragged = joined is not None or not top.header or max(found.values()) < top.width - 1
+    table = Table(top, list(found.values()), ragged)
+    users, items = table.pairs(found)
+    if not table.live.any():
+        raise top.source.error("no row has a user and an item.")
+    pairs = pd.DataFrame(
+        {"user": users.categorical(table.live), "item": items.categorical(table.live)}
+    )
+    if joined is None:
+        return PairsFile(pairs, None, top.source.skipped)
+    pairs["id"] = table.columns[joined].filter(table.live).to_pandas()
+    return PairsFile(pairs, _kaggle_header(top, joined, pairs["id"][0]), top.source.skipped)
+
+
+def _kaggle_header(top: Top, at: int, first_id: str) -> tuple[str, str]:
+    """The file's own two names, or else those of the competition that has such ids."""
+    usual = ("Id", "Prediction") if first_id.startswith("r") else ("sid_pid", "rating")
+    others = [name for column in range(top.width) if column != at and (name := top.name(column))]
+    rating = [name for name in others if role_of(name) == "rating"]
+    return top.name(at) or usual[0], [*rating, *others, usual[1]][0]

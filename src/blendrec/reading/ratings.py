@@ -1,0 +1,66 @@
+"""Reading a table of ratings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from blendrec.reading.entries import Entries
+from blendrec.reading.header import Top, find_top
+from blendrec.reading.long import read_long
+from blendrec.reading.opening import Input, open_source
+from blendrec.reading.options import DEFAULTS, FileOptions
+from blendrec.reading.summary import MAX_LEVELS, Summary
+from blendrec.reading.wide import is_wide, read_wide
+
+
+@dataclass(frozen=True)
+class RatingsFile:
+    ratings: pd.DataFrame  # user, item, rating and perhaps timestamp (seconds), one row per pair.
+    unrated: pd.DataFrame  # user, item: pairs that occur, but only without a rating.
+    summary: Summary
+
+
+def read_ratings(source: Input, options: FileOptions = DEFAULTS) -> RatingsFile:
+    """The ratings in file order, with ids as categoricals of text."""
+    top = find_top(open_source(source, options, "ratings"))
+    wide = is_wide(top)
+    top.source.how["layout"] = "wide" if wide else "long"
+    return resolve(top, read_wide(top) if wide else read_long(top))
+
+
+def resolve(top: Top, entries: Entries) -> RatingsFile:
+    """Keep one row per pair, and set the unrated ones apart."""
+    source, winners = top.source, entries.winners()
+    rated = winners & ~np.isnan(entries.values)
+    if not rated.any():
+        raise source.error("no row has a rating.")
+    ratings, unrated = (
+        {"user": entries.users.categorical(rows), "item": entries.items.categorical(rows)}
+        for rows in (rated, winners & ~rated)
+    )
+    rows = slice(None) if rated.all() else rated
+    ratings["rating"] = values = entries.values[rows]
+    if entries.times is not None:
+        times = entries.times[rows]
+        whole = times.astype(np.int64)
+        ratings["timestamp"] = whole if np.array_equal(whole, times) else times
+    levels = pd.Series(values, copy=False).value_counts(sort=False)
+    few = len(levels) <= MAX_LEVELS
+    summary = Summary(
+        file=source.name,
+        ratings=len(values),
+        users=len(ratings["user"].categories),
+        items=len(ratings["item"].categories),
+        min=float(values.min()),
+        max=float(values.max()),
+        mean=float(values.mean()),
+        scale={f"{level:.12g}": int(n) for level, n in sorted(levels.items())} if few else None,
+        columns=entries.columns,
+        duplicates=int(entries.live.sum() - winners.sum()),
+        unrated=len(unrated["user"]),
+        skipped=source.skipped,
+        read_as={**source.how, "header": "yes" if top.header else "no"},
+        notes=source.notes,
+    )
+    return RatingsFile(pd.DataFrame(ratings, copy=False), pd.DataFrame(unrated), summary)

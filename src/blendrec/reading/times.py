@@ -1,0 +1,103 @@
+"""Reading epochs and dates as seconds since 1970, UTC."""
+
+import warnings
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from blendrec.arrays import Floats
+from blendrec.reading.numbers import parse_numbers
+from blendrec.reading.source import shown
+from blendrec.reading.table import Coded, Table, as_mask
+
+_YEAR_LAST = r"^(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<year>\d{4}|\d\d)\b"
+_IGNORE = "To ignore the times, set the option `timestamp_column` to none."
+
+
+def times_column(table: Table, at: int) -> Floats:
+    column = table.columns.pop(at)
+    if pa.types.is_string(column.type):
+        column = pc.if_else(pc.equal(column, ""), None, column)
+    seconds = _regular(column)
+    if seconds is None:
+        cells = Coded.of(column)
+        seconds = _irregular(table, cells)[cells.codes]
+    if np.isnan(seconds).all() and column.null_count == len(column):
+        return seconds
+    table.refuse(
+        ~np.isfinite(seconds),
+        lambda row: (
+            f"the time {shown(str(column[row].as_py() or ''))} in "
+            f"{table.top.label(at)!r} is not a date or a number"
+        ),
+        _IGNORE,
+    )
+    return seconds
+
+
+def _from_epoch(numbers: Floats) -> Floats:
+    """Past the year 5000, a number counts milliseconds, microseconds or nanoseconds."""
+    for _ in range(3):
+        if (numbers > 1e11).any():
+            numbers = np.where(numbers > 1e11, numbers / 1000, numbers)
+    return numbers
+
+
+def _regular(column: pa.ChunkedArray) -> Floats | None:
+    """Arrow's fast read of a column that is all numbers, or all ISO dates."""
+    for kind in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            column[:100].cast(kind, safe=False)  # Failing on every row is slow.
+            values = column.cast(kind, safe=False)
+            if kind == pa.float64():
+                return _from_epoch(values.to_numpy())
+            return values.cast(pa.int64()).to_numpy() / 1e6
+    return None
+
+
+def _irregular(table: Table, cells: Coded) -> Floats:
+    """The seconds of each distinct text."""
+    seconds = _from_epoch(parse_numbers(cells.texts)).copy()
+    order = r"\3/\1/\4" if _day_first(table, cells) else r"\1/\3/\4"
+    texts = pc.replace_substring_regex(cells.texts, _YEAR_LAST, order)
+    dated = as_mask(pc.match_substring_regex(texts, r"\d{4}|\d/\d+/\d|\d-[A-Za-z]+-\d"))
+    for form in (None, "mixed"):  # The first date's own form is much faster, where it fits.
+        left = np.isnan(seconds) & dated
+        with warnings.catch_warnings(action="ignore"):
+            dates = pd.to_datetime(
+                texts.filter(left).to_pandas(), format=form, errors="coerce", utc=True
+            )
+        seconds[left] = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    return seconds
+
+
+def _day_first(table: Table, cells: Coded) -> bool:
+    """The order of dates such as 01/02/2024, which must be one for the whole file."""
+    parts = pc.extract_regex(cells.texts, _YEAR_LAST).flatten()
+    first, second = (parts[at].cast(pa.int32()).fill_null(0).to_numpy() for at in (0, 2))
+    day_first = table.options.day_first
+    if not first.any():
+        return False
+    if day_first is None:
+        days, months = int((first > 12).sum()), int((second > 12).sum())
+        dotted = pc.all(pc.equal(parts[1], ".")).as_py()
+        doubtful = (first != second)[cells.codes] & table.live
+        if not (days or months or dotted) and doubtful.any():
+            row = int(doubtful.argmax())
+            raise table.source.error(
+                f"the date {shown(cells.text(row))} may have the day or the month first. "
+                f"Set the option `day_first` to true or false. {_IGNORE}",
+                table.lines[row],
+            )
+        day_first = days >= months
+    order = "day first" if day_first else "month first"
+    table.source.how["dates"] = order
+    table.refuse(
+        ((second if day_first else first) > 12)[cells.codes],
+        lambda row: f"the date {shown(cells.text(row))} does not have the {order}",
+        f"Correct it, or set the option `day_first`. {_IGNORE}",
+    )
+    return day_first

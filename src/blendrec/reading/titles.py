@@ -1,0 +1,26 @@
+"""Reading the titles of items."""
+
+import pandas as pd
+
+from blendrec.reading.columns import fill_columns, named_columns
+from blendrec.reading.header import find_top
+from blendrec.reading.names import role_of
+from blendrec.reading.opening import Input, open_source
+from blendrec.reading.options import DEFAULTS, FileOptions
+from blendrec.reading.table import Table
+
+
+def read_titles(source: Input, options: FileOptions = DEFAULTS) -> pd.DataFrame:
+    """`item` and `title` as text, for the items that have a title. An item's last title wins."""
+    top = find_top(open_source(source, options, "titles"), judged=2)
+    found = named_columns(top, ["item", "title"])
+    for at in top.usable():
+        role = {"id": "item", "item": "title"}.get(role_of(top.name(at)) or "")
+        if role and at not in found.values():
+            found.setdefault(role, at)
+    found = fill_columns(top, found, ["item", "title"], spare=True)
+    table = Table(top, list(found.values()))
+    items, titles = table.ids(found["item"], "item"), table.coded(found["title"])
+    rows = table.live & ~titles.matching("^$")
+    frame = pd.DataFrame({"item": items.categorical(rows), "title": titles.categorical(rows)})
+    return frame.astype(str).drop_duplicates("item", keep="last", ignore_index=True)

@@ -1,0 +1,71 @@
+"""Sources whose cells have types: DataFrames, parquet files and sheets."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from blendrec.reading.options import FileOptions
+from blendrec.reading.source import HEAD_ROWS, Cells, Request, Row, Source, gather
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as a CSV would spell it, so that the id 12.0 of a sheet is 12."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if pd.isna(cell) is True else str(cell)
+
+
+class Sheet(Source):
+    unit = "row"
+
+    def __init__(self, name: str, cells: list[list[Any]], options: FileOptions) -> None:
+        super().__init__(name, options)
+        self.how["format"] = "workbook"
+        self.cells = cells
+        self.head = self.look(self._rows(0))
+
+    def _rows(self, after: int) -> Iterator[Row]:
+        for line, cells in enumerate(self.cells[after:], after + 1):
+            yield Row(line, [cell_text(cell) for cell in cells])
+
+    def read(self, request: Request) -> Cells:
+        return gather(self._rows(request.after), request.columns)
+
+
+class Frame(Source):
+    """Its names are row 0. Columns that are merely numbered from 0 have no names."""
+
+    unit = "row"
+    typed = True
+
+    def __init__(self, name: str, frame: pd.DataFrame, kind: str, options: FileOptions) -> None:
+        super().__init__(name, options)
+        self.how["format"] = kind
+        named = list(frame.columns) != list(range(frame.shape[1]))
+        if any(frame.index.names) or not pd.api.types.is_numeric_dtype(frame.index):
+            named = True
+            if not set(frame.index.names) & set(frame.columns):
+                labels = [label or "" for label in frame.index.names]
+                frame = frame.reset_index(names=labels, allow_duplicates=True)
+        self.frame = frame
+        top = frame.iloc[:HEAD_ROWS].astype(object).to_numpy().tolist()
+        rows = enumerate([list(frame.columns) if named else [], *top])
+        head = (Row(line, [cell_text(cell).strip() for cell in cells]) for line, cells in rows)
+        self.head = [row for row in head if row.filled]
+
+    def read(self, request: Request) -> Cells:
+        columns = [_as_arrow(self.frame.iloc[:, at]) for at in request.columns]
+        return columns, range(1, len(self.frame) + 1)
+
+
+def _as_arrow(column: pd.Series) -> pa.ChunkedArray:
+    try:
+        values = pa.chunked_array(pa.table({"": pa.array(column, from_pandas=True)})[0])
+        values[:1].cast(pa.string())
+    except (pa.ArrowException, OverflowError):  # Mixed types, or one that Arrow cannot spell.
+        return pa.chunked_array([[cell_text(cell) for cell in column]], pa.string())
+    if pa.types.is_dictionary(values.type):
+        return values.cast(values.type.value_type)
+    return values
