@@ -1,0 +1,61 @@
+"""Fit the neural families on the CIL holdout, and print each one's time and RMSE."""
+
+import argparse
+import logging
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from sklearn.model_selection import train_test_split
+
+from blendrec import parallel
+from blendrec.errors import BlendrecError
+from blendrec.models import FAMILIES
+from blendrec.models.base import Context, Pairs
+from blendrec.predictor import Predictor
+from blendrec.progress import Progress
+from blendrec.ratings import Ratings
+from blendrec.reading.ratings import read_ratings
+
+
+def holdout(path: Path) -> list[Ratings]:
+    table = read_ratings(path).ratings
+    users, items = (table[side].factorize()[0].astype(np.int32) for side in ("user", "item"))
+    values = table["rating"].to_numpy(np.float32)
+    ratings = Ratings(users, items, values, int(users.max()) + 1, int(items.max()) + 1)
+    parts = train_test_split(np.arange(len(ratings)), test_size=0.2, random_state=42)
+    return [ratings.take(np.sort(rows)) for rows in parts]
+
+
+def measure(family: str, train: Ratings, test: Ratings, **settings: object) -> tuple[float, float]:
+    """Wall seconds to fit and predict, and the RMSE."""
+    params = FAMILIES[family].load().Params(**settings)
+    start = time.perf_counter()
+    model = Predictor.fit(family, params, train, Context(Progress(family)))
+    errors = model.score(Pairs(test.users, test.items)) - test.values
+    return time.perf_counter() - start, np.sqrt(np.square(errors, dtype=np.float64).mean())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ratings", type=Path, help="Kaggle's data_train.csv, plain or zipped")
+    parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
+    parser.add_argument("--seeds", type=int, default=1, help="fit with seeds 0, 1, ...")
+    args = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    train, test = holdout(args.ratings)
+    for family in ("deeprec", "lightgcn"):
+        # An untimed epoch loads torch, its kernels and ours.
+        measure(family, test, test, device=args.device, epochs=1)
+        for seed in range(args.seeds):
+            seconds, rmse = measure(family, train, test, device=args.device, seed=seed)
+            print(f"{family:<9} {args.device}  seed {seed}  {seconds:6.1f} s  RMSE {rmse:.5f}")
+
+
+if __name__ == "__main__":
+    try:
+        with parallel.threads(1):
+            main()
+    except BlendrecError as error:
+        sys.exit(str(error))
