@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -17,6 +18,7 @@ from blendrec.reading.source import HEAD_ROWS, Cells, Request, Row, Source, gath
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 ENCODINGS += ["cp1252", "iso8859-1"]
 SEPARATORS = ["\t", ";", ",", "|", " "]
+SAMPLE_CHARACTERS = 50_000
 WORDS = {"tab": "\t", "\\t": "\t", "space": " "}
 STAND_IN = "\x1f"  # For a separator of several bytes, which CSV parsers do not take.
 
@@ -57,8 +59,9 @@ class Delimited(Source):
 
     def _sniff(self) -> str:
         filled = filter(str.strip, self._lines(self.options.skip_lines or 0))
-        lines = [line.strip("\n ")[:2000] for line in islice(filled, HEAD_ROWS)]
-        return _detect_separator(lines)
+        lines = [line.strip("\n ").replace("\0", "") for line in islice(filled, HEAD_ROWS)]
+        longest = max(map(len, lines), default=0)
+        return _detect_separator(lines[: max(5, SAMPLE_CHARACTERS // (longest + 1))])
 
     def _rows(self, after: int, strict: bool) -> Iterator[Row]:
         reader = csv.reader(
@@ -150,6 +153,9 @@ def _detect_separator(lines: list[str]) -> str:
     from clevercsv.dialect import SimpleDialect
 
     sample = "\n".join(lines)
-    dialects = [SimpleDialect(mark, '"', "") for mark in SEPARATORS if mark in sample]
+    # Text is full of spaces, so they separate only where nothing else but decimal commas could.
+    marked = sum(bool(re.search(r"[\t;|]|,(?!\d+(\s|$))", line)) for line in lines)
+    marks = SEPARATORS[:-1] if 2 * marked > len(lines) else SEPARATORS
+    dialects = [SimpleDialect(mark, '"', "") for mark in marks if mark in sample]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
     return max(dialects, key=lambda d: scores[d].Q or 0).delimiter or "," if dialects else ","

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from blendrec.errors import BlendrecError
 from blendrec.reading.names import role_of, roles_in
+from blendrec.reading.options import NO_COLUMN
 from blendrec.reading.source import Row, Source, shown
 
 NUMBER = r"^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?$"
@@ -64,7 +66,7 @@ class Top:
         skipped = {self.position("skip_columns", c) for c in self.source.options.skip_columns}
         return [at for at in range(self.width) if at not in skipped]
 
-    def error(self, problem: str, fix: str = "") -> Exception:
+    def error(self, problem: str, fix: str = "") -> BlendrecError:
         line, cells = self.header or self.rows[0]
         listed = ", ".join(map(shown, cells[:8])) + ", ..." * (len(cells) > 8)
         kind = "header" if self.header else "first row"
@@ -98,17 +100,25 @@ def _table_start(rows: list[Row]) -> int:
         if index and row.line > rows[index - 1].line + 1:
             block = index
         roles = len(roles_in(row.cells))
-        data_above = any(len(above.filled) == len(row.filled) for above in rows[block:index])
+        above = [other for other in rows[block:index] if len(other.filled) == len(row.filled)]
+        shapes = [list(map(is_number, r.filled)) for r in above + rows[index + 1 : index + 2]]
+        data_above = len(above) > 1 or (
+            len(shapes) == 2 and any(shapes[0]) and shapes[0] == shapes[1]
+        )
         if roles > most and not data_above and not any(map(is_number, row.cells)):
             best, most = index, roles
     if best is not None:
         return best
     for index, row in enumerate(rows[:-1]):
-        text = row.filled[0]
-        if len(row.filled) > 1 or (_has_digit(text) and " " not in text):
+        text, below = row.filled[0], rows[index + 1]
+        like_id = _has_digit(text) and " " not in text and any(map(_has_digit, below.cells))
+        if len(row.filled) > 1 or like_id:
             return index
-        if role_of(text) and re.fullmatch(JOINED, rows[index + 1].filled[0]):
+        if role_of(text) and re.fullmatch(JOINED, below.filled[0]):
             return index
+        adjacent = below.line == row.line + 1 and text != "sep="  # Excel's hint is no data.
+        if adjacent and len(row.cells) == len(below.filled) == 2:
+            return index  # As likely half a row as a title.
     return 0 if len(rows[-1].filled) == 1 else len(rows) - 1
 
 
@@ -124,7 +134,10 @@ def _is_header(source: Source, rows: list[Row], judged: int | None) -> bool:
     numbers_below = any(is_number(cell) for cells in body for cell in cells)
     if body and re.fullmatch(JOINED, body[0][0]):
         return not _has_digit(first[0])
-    if judged is None and numbers_below and _heads_matrix(first, body, options.layout == "wide"):
+    wide = options.layout == "wide"
+    if wide and options.user_column == NO_COLUMN:
+        return not all(is_number(c) or c.lower() in NO_VALUE or c in options.missing for c in first)
+    if judged is None and numbers_below and _heads_matrix(first, body, wide):
         return True
     words = [(at, cell) for at, cell in enumerate(first[:judged]) if cell]
     if any(_has_digit(c) or c.lower() in NO_VALUE or c in options.missing for _, c in words):
@@ -144,10 +157,10 @@ def _heads_matrix(first: list[str], body: list[list[str]], wide: bool) -> bool:
     if not any(map(is_number, items)) and (wide or len(items) > 2):
         return not NO_VALUE & {item.lower() for item in items}
     if all(cells[0] not in ("", corner) for cells in body) and (
-        role_of(corner) in ("user", "item", "id") or (not corner and (wide or len(items) > 2))
+        role_of(corner) or (not corner and (wide or len(items) > 2))
     ):
         return len({cells[0] for cells in body}) == len(body)
     whole = [int(cell) for cells in body for cell in cells[1:] if cell.isdecimal()]
     if wide and len(items) == len(first) - 1 and all(item.isdecimal() for item in items):
-        return max(map(int, items)) > max(whole, default=10) and corner.isalpha()
+        return max(map(int, items)) > max(whole, default=10) and not _has_digit(corner)
     return False

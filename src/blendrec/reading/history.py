@@ -24,6 +24,6 @@ def read_history(source: Input, options: FileOptions = DEFAULTS) -> pd.DataFrame
     if len(users) > 1:
         raise top.source.error(
             f"it has ratings by {len(users):,} users, such as {users[0]!r} and {users[1]!r}. Keep "
-            "one user's rows, or set the options `item_column` and `rating_column`."
+            "only one user's rows."
         )
     return ratings[["item", "rating"]].astype({"item": str})

@@ -27,7 +27,7 @@ def read_long(top: Top, user_needed: bool = True) -> Entries:
     if times is not None and np.isnan(times).all():
         times = None
         del found["timestamp"]
-    columns = {role: top.label(at) for role, at in found.items()}
+    columns = {role: top.label(found[role]) for role in sorted(found, key=found.__getitem__)}
     entries = Entries(users, items, values, times, table.live, columns)
     if guessed and top.source.options.layout == "auto" and _may_be_wide(top, entries):
         raise top.error(
@@ -40,12 +40,14 @@ def read_long(top: Top, user_needed: bool = True) -> Entries:
 def _may_be_wide(top: Top, entries: Entries) -> bool:
     """Whether the supposed items look like one more column of ratings."""
     rows = int(entries.live.sum())
-    items = parse_numbers(entries.items.texts)
-    items = items[entries.items.codes[entries.live]] if len(items) <= 2000 else None
-    if items is None or entries.times is not None or not rows or np.isnan(items).any():
+    users, used = (
+        np.bincount(ids.codes[entries.live]) > 0 for ids in (entries.users, entries.items)
+    )
+    items = parse_numbers(entries.items.texts)[: len(used)][used]
+    if entries.times is not None or not rows or np.isnan(items).any():
         return False
-    users = int(np.count_nonzero(np.bincount(entries.users.codes[entries.live])))
-    if top.header and users == rows > 1:
+    one_each = users.sum() == rows
+    if top.header and one_each and rows > 1:
         return True
     on_scale = items.max() <= np.nanmax(entries.values, initial=5)
-    return bool(on_scale and rows > 3 and (users == rows or 2 * entries.winners().sum() < rows))
+    return bool(on_scale and rows > 3 and (one_each or 2 * entries.winners().sum() < rows))

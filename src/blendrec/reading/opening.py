@@ -6,6 +6,7 @@ import lzma
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -18,7 +19,7 @@ from blendrec.reading.options import FileOptions
 from blendrec.reading.source import Source
 from blendrec.reading.typed import Frame, Sheet
 
-Input = PathLike | pd.DataFrame
+Input: TypeAlias = PathLike | pd.DataFrame
 
 # What a zip member or a sheet is called, surest first, by what it holds.
 USUAL_NAMES = {
@@ -92,7 +93,9 @@ def _open_sheet(name: str, data: bytes, options: FileOptions, holds: str) -> Sou
         sheets = {
             title: Sheet(
                 f"{name} (sheet {title})",
-                book.get_sheet_by_name(title).to_python(skip_empty_area=False),
+                book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                ),
                 options,
             )
             for title in book.sheet_names

@@ -14,13 +14,17 @@ def read_titles(source: Input, options: FileOptions = DEFAULTS) -> pd.DataFrame:
     """`item` and `title` as text, for the items that have a title. An item's last title wins."""
     top = find_top(open_source(source, options, "titles"), judged=2)
     found = named_columns(top, ["item", "title"])
-    for at in top.usable():
-        role = {"id": "item", "item": "title"}.get(role_of(top.name(at)) or "")
-        if role and at not in found.values():
-            found.setdefault(role, at)
+    others = {role_of(top.name(at)): at for at in top.usable() if at not in found.values()}
+    if "id" in others and "item" in found and "title" not in found and not options.item_column:
+        found["title"] = found.pop("item")  # As in `id,movie`.
+    for role, stand_in in (("item", "id"), ("title", "item")):
+        if stand_in in others:
+            found.setdefault(role, others[stand_in])
     found = fill_columns(top, found, ["item", "title"], spare=True)
     table = Table(top, list(found.values()))
     items, titles = table.ids(found["item"], "item"), table.coded(found["title"])
     rows = table.live & ~titles.matching("^$")
+    if not rows.any():
+        raise top.error("no row has a title.", "Set the option `title_column`.")
     frame = pd.DataFrame({"item": items.categorical(rows), "title": titles.categorical(rows)})
     return frame.astype(str).drop_duplicates("item", keep="last", ignore_index=True)

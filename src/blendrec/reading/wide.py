@@ -1,12 +1,13 @@
 """Matrices with a row per user and a column per item."""
 
+import re
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from blendrec.arrays import Floats
+from blendrec.arrays import Floats, Ints
 from blendrec.reading.entries import Entries
 from blendrec.reading.header import Top, is_number
 from blendrec.reading.names import role_of
@@ -16,6 +17,7 @@ from blendrec.reading.source import shown
 from blendrec.reading.table import Coded, Table, as_text
 
 BLANKS = ["", "NA", "NaN", "nan"]
+TOTALS = r"(?i)^(grand total|totals?|sum|average|avg|mean|count)$"
 
 
 def is_wide(top: Top) -> bool:
@@ -58,17 +60,29 @@ def read_wide(top: Top) -> Entries:
     columns = [at for at in usable if at != id_at]
     if not columns:
         raise top.error("the matrix has no column of ratings.", "Set the option `separator`.")
+    for at in (columns[0], columns[-1]):
+        if re.match(TOTALS, top.name(at)):
+            raise top.error(
+                f"{top.name(at)!r} looks like a column of totals.",
+                "Add it to the option `skip_columns`; if it is an item, move it inwards.",
+            )
     table = Table(top, columns if id_at is None else [id_at, *columns])
     height = len(table.lines)
     if id_at is None:
-        numbers = np.maximum(np.cumsum(table.live, dtype=np.int32) - 1, 0)
-        users = Coded(numbers, as_text(pa.array(np.arange(1, height + 1))))
+        numbers = np.arange(height, dtype=np.int32)
+        users = Coded(numbers, as_text(pa.array(numbers + 1)))
     else:
         users = table.ids(id_at, "user")
         table.refuse(
             pd.Series(np.where(table.live, users.codes, -1)).duplicated().to_numpy(),
             lambda row: f"{shown(users.text(row))} has a second row in the matrix",
             "If no column holds ids, set the option `user_column` to none or use `skip_columns`.",
+        )
+        last = np.arange(height) == height - 1 - table.live[::-1].argmax()
+        table.refuse(
+            last & users.matching(TOTALS),
+            lambda row: f"{shown(users.text(row))} looks like a row of totals",
+            "If it is a user, move it up.",
         )
     parts = [part for at in columns for part in table.columns.pop(at).chunks]
     cells = Coded.of(pa.chunked_array([as_text(part) for part in parts], pa.large_string()))
@@ -81,7 +95,7 @@ def read_wide(top: Top) -> Entries:
         return not_a_number(cells.texts[codes[row, at]].as_py(), top.label(columns[at]))
 
     fix = "If that means no rating, add it to the option `missing`; or set `skip_columns`."
-    table.refuse(bad.any(axis=1), problem, fix)
+    table.refuse(np.asarray(bad.any(axis=1)), problem, fix)
     rows, items = np.nonzero(~unrated[codes] & table.live[:, None])
     ratings = values[codes[rows, items]]
     if not table.options.missing:
@@ -98,7 +112,7 @@ def read_wide(top: Top) -> Entries:
     return Entries(sides[0], sides[1], ratings, None, np.ones(len(rows), bool), names)
 
 
-def _item_ids(top: Top, columns: list[int], items: np.ndarray) -> Coded:
+def _item_ids(top: Top, columns: list[int], items: Ints) -> Coded:
     names = [top.name(at) if top.header else str(n) for n, at in enumerate(columns, 1)]
     counts = Counter(names)
     for index in np.flatnonzero(np.bincount(items)):
@@ -110,7 +124,7 @@ def _item_ids(top: Top, columns: list[int], items: np.ndarray) -> Coded:
     return Coded(items.astype(np.int32), pa.array(names))
 
 
-def _refuse_marker(table: Table, ratings: Floats, rows: np.ndarray) -> None:
+def _refuse_marker(table: Table, ratings: Floats, rows: Ints) -> None:
     """Stop at a value far outside the scale of all the others, such as 99."""
     levels = np.unique(ratings)
     if len(levels) < 3:
