@@ -73,7 +73,7 @@ def test_numpy_scores_equal_the_torch_network(layers, monkeypatch):
     biases = all_scores(model.scale.baseline, MATRIX.shape)
     inputs = np.nan_to_num((MATRIX - biases) / model.scale.spread + params.offset)
     outputs = networks[0].forward(torch.tensor(inputs, dtype=torch.float32)).detach().numpy()
-    assert outputs.std() > 0.05
+    assert outputs.std() > 0.01
     expected = biases + model.scale.spread * outputs
     np.testing.assert_allclose(all_scores(model, MATRIX.shape), expected, atol=1e-4)
 

@@ -27,7 +27,7 @@ from blendrec.ratings import Ratings
 if TYPE_CHECKING:
     import torch
 
-TORCH_BYTES = 1.5e9  # Host memory of a process that has loaded torch and CUDA.
+TORCH_BYTES = 1.8e9  # Host memory of a process that has loaded torch and CUDA.
 TORCH_SECONDS = 20.0
 SECONDS_BETWEEN_TRIES = 0.2
 DIVERGED = 10.0  # A training RMSE this many times that of a network which outputs zero.

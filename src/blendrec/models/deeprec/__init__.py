@@ -26,7 +26,7 @@ class DeepRecParams(neural.NeuralParams):
         0.5, ge=0, lt=1, description="Share of ratings hidden and predicted; 0 reconstructs all."
     )
     offset: float = Field(0.5, description="Added to each input rating, to tell it from a gap.")
-    refeeds: int = Field(1, ge=0, description="Dense re-feeding steps after each batch.")
+    refeeds: int = Field(2, ge=0, description="Dense re-feeding steps after each batch.")
     epochs: int = Field(20, ge=1)
     batch_size: int = Field(128, ge=1, description="Users per step.")
     learning_rate: float = Field(3e-4, gt=0)

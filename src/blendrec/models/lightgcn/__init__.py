@@ -16,16 +16,16 @@ from blendrec.ratings import Ratings, Shape
 class LightGCNParams(neural.NeuralParams):
     rank: int = Field(64, ge=1, description="The length of an embedding.")
     layers: int = Field(4, ge=0, description="Rounds of propagation; 0 is plain factorization.")
-    regularization: float = Field(1.1, ge=0, description="Relative to the noise; see LightGCN.")
+    regularization: float = Field(0.9, ge=0, description="Relative to the noise; see LightGCN.")
     epochs: int = Field(100, ge=1, description="Each is one step on all ratings.")
-    learning_rate: float = Field(0.1, gt=0)
+    learning_rate: float = Field(0.05, gt=0)
 
     def cost(self, shape: Shape) -> Cost:
         nodes = shape.users + shape.items
         products = self.epochs * (3 + 5 * self.layers) * (shape.ratings + 4 * nodes)
         return Cost(
             bytes=neural.TORCH_BYTES + 48 * nodes * self.rank + 160 * shape.ratings,
-            seconds=neural.TORCH_SECONDS + 4e-10 * products * (self.rank + 16),
+            seconds=neural.TORCH_SECONDS + 2e-10 * products * (self.rank + 16),
         )
 
 
