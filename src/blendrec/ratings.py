@@ -20,6 +20,11 @@ class Shape(NamedTuple):
     items: int
     ratings: int
 
+    @property
+    def density(self) -> float:
+        """Ratings per user or item: what there is to learn each row's parameters from."""
+        return self.ratings / (self.users + self.items)
+
 
 @kernel
 def _group(keys: Ints, count: int) -> tuple[Ints, Ints]:
@@ -94,10 +99,13 @@ class Ratings:
     def shape(self) -> Shape:
         return Shape(self.n_users, self.n_items, len(self))
 
+    def user_order(self) -> tuple[Ints, Ints]:
+        return group(self.users, self.n_users)
+
     @cached_property
     def by_user(self) -> Rows:
         """One row per user, with the ratings in the order given."""
-        starts, order = group(self.users, self.n_users)
+        starts, order = self.user_order()
         return Rows(starts, self.items[order], self.values[order], self.n_items)
 
     @cached_property
@@ -131,3 +139,10 @@ class Ratings:
         count = min(max(1, round(fraction * len(self))), len(self) - 1)
         aside[np.random.default_rng(seed).choice(len(self), count, replace=False)] = True
         return self.take(~aside), self.take(aside)
+
+
+@dataclass(frozen=True)
+class Known(Ratings):
+    """Every pair that is known to exist, with a value of 1: the pattern."""
+
+    covers_targets: bool = False  # Whether the pairs to predict are among them.

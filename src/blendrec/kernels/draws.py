@@ -7,15 +7,19 @@ import numpy as np
 
 from blendrec.kernels import inline
 
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+STEP = np.uint64(0x9E3779B97F4A7C15)
+MIX_STEPS = (
+    (np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)),
+    (np.uint64(27), np.uint64(0x94D049BB133111EB)),
+)
 
 
 @inline
 def stream(key: int, counter: int) -> np.uint64:
     """64 random bits (the SplitMix64 generator), which can serve as the key of a sub-stream."""
-    bits = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * _GOLDEN
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    bits = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * STEP
+    bits = (bits ^ (bits >> MIX_STEPS[0][0])) * MIX_STEPS[0][1]
+    bits = (bits ^ (bits >> MIX_STEPS[1][0])) * MIX_STEPS[1][1]
     return bits ^ (bits >> np.uint64(31))
 
 

@@ -1,15 +1,17 @@
 """What a model family provides, and what it is given."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from blendrec.arrays import Floats, Ints
 from blendrec.progress import Progress
 from blendrec.ratings import Ratings, Shape
 from blendrec.settings import Settings
+
+if TYPE_CHECKING:
+    from blendrec.pattern import Pattern
 
 
 class Cost(NamedTuple):
@@ -23,6 +25,7 @@ class StageParams(Settings):
     """Settings of a stage: work that is cached per split, and shared by models that ask for it."""
 
     stage: ClassVar[str]  # Its name in `blendrec.models.STAGES`.
+    reads_known: ClassVar[bool] = False  # Built from the known pairs instead of the ratings.
 
     def cost(self, shape: Shape) -> Cost:
         raise NotImplementedError
@@ -61,7 +64,7 @@ class Pairs:
 
     users: Ints
     items: Ints
-    featurise: Callable[[Ints, Ints], Floats] | None = None
+    pattern: "Pattern | None" = None
 
     def __len__(self) -> int:
         return len(self.users)
@@ -69,8 +72,8 @@ class Pairs:
     @cached_property
     def features(self) -> Floats:
         """The pattern's pair features, one row each. Computed once for all who score the pairs."""
-        assert self.featurise is not None, "these pairs come without a pattern"
-        return self.featurise(self.users, self.items)
+        assert self.pattern is not None, "these pairs come without a pattern"
+        return self.pattern.pair_features(self.users, self.items)
 
 
 @dataclass(frozen=True)

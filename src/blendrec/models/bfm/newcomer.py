@@ -1,0 +1,63 @@
+"""Folding in a new user: sample that one row, with the items and the prior held fixed."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from blendrec.arrays import Floats
+from blendrec.kernels.lanes import aligned_zeros
+from blendrec.models.bfm import cutpoints
+from blendrec.models.bfm.average import Average, Posterior
+from blendrec.models.bfm.chain import NO_FLOATS, RELAXATION
+from blendrec.models.bfm.inputs import Features
+from blendrec.models.bfm.sweep import Layout, Observed, sweep_rows
+
+BURN_IN = 10
+SAMPLES = 200
+
+
+@dataclass(frozen=True)
+class Newcomer:
+    """The items and the users' prior, averaged over the same sweeps, so in the same rotation."""
+
+    items: Floats
+    item_root: Floats  # A root of the second moment of the items' factors and a constant.
+    features: Features
+    weights: Floats  # From a constant and the features to the prior's means.
+    precisions: Floats
+    anchor: int
+
+    @classmethod
+    def of(cls, average: Average, features: Features) -> Self:
+        items, projection = average.sides[1], average.chain.users.prior.basis.projection
+        values = aligned_zeros(*items.whole.shape)
+        values[:] = items.whole / average.samples
+        return cls(
+            values,
+            items.partner_root(values),
+            features,
+            (projection @ average.coefficients).astype(np.float32),
+            average.precisions.astype(np.float32),
+            average.chain.anchor,
+        )
+
+    def sample(
+        self, data: Observed, features: Floats, layout: Layout, noise_precision: float, cuts: Floats
+    ) -> tuple[Posterior, Floats]:
+        """The user's posterior and cutpoints. Personal cutpoints stay at their prior mean."""
+        means = self.weights[:1] + features @ self.weights[1:]
+        if layout.gaps:
+            cuts = cutpoints.bounds_from_gaps(means[:, -layout.gaps :], self.anchor)
+        own = aligned_zeros(*means.shape)
+        own[:, : layout.width] = means
+        draws = np.empty((BURN_IN + SAMPLES, own.shape[1]), np.float32)
+        fixed = self.items, means, self.precisions, noise_precision, cuts, RELAXATION
+        for step in range(len(draws)):
+            sweep_rows(0, 1, data, layout, own, *fixed, step, NO_FLOATS)
+            draws[step] = own[0]
+        mean = draws[BURN_IN:].mean(axis=0, keepdims=True)
+        moved = (draws[BURN_IN:] - mean)[:, : layout.rank + 1] @ self.item_root
+        variance = np.array([np.square(moved).sum() / SAMPLES], np.float32)
+        terms = mean[:, layout.rank : layout.linear + layout.noise]
+        return Posterior(mean[:, : layout.rank], terms, variance), cuts

@@ -1,0 +1,46 @@
+"""The settings of the `bfm` family."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from blendrec.models.base import Cost, StageParams
+from blendrec.models.ordinal import BayesianParams
+from blendrec.pattern import PatternParams
+from blendrec.ratings import Shape
+
+
+class BFMParams(BayesianParams):
+    rank: PositiveInt | Literal["auto"] = Field(
+        "auto", description="auto: 12, 28 or 44, more on denser data."
+    )
+    burn_in: NonNegativeInt = Field(30, description="Sweeps left out; at most a fifth of all.")
+    implicit_rank: PositiveInt = Field(128, description="Singular directions of implicit features.")
+    pattern_priors: bool = Field(False, description="Centre the priors on pattern features.")
+    pair_features: bool = Field(False, description="How likely a pair was, with its own slopes.")
+    noise_scales: bool = Field(False, description="A noise scale per user and per item.")
+    user_cutpoints: bool = Field(False, description="Each user's own cutpoints, for probit.")
+    neighbours: bool = Field(False, description="Write two residual corrections for the blend.")
+    pattern: PatternParams = Field(default_factory=PatternParams)
+
+    def stages(self) -> dict[str, StageParams]:
+        used = self.pattern_priors or self.pair_features or self.neighbours
+        return {"pattern": self.pattern} if used else {}
+
+    def factors(self, shape: Shape) -> int:
+        """The automatic ranks leave four columns of whole vectors for the other terms."""
+        if self.rank != "auto":
+            return self.rank
+        return 12 + 16 * int(np.searchsorted([6, 40], shape.density))
+
+    def warm_up(self) -> int:
+        return min(self.burn_in, self.iterations // 5)
+
+    def cost(self, shape: Shape) -> Cost:
+        rows, width = shape.users + shape.items, self.factors(shape) + 16
+        features = self.implicit_rank * bool(self.implicit)
+        features += self.pattern.width(shape) * self.pattern_priors
+        per_rating = 60 + 40 * self.pair_features + 20 * self.neighbours
+        memory = per_rating * shape.ratings + rows * (48 * width + 16 * features)
+        return Cost(memory, 5 + 3e-9 * self.iterations * width * (shape.ratings + 30 * rows))

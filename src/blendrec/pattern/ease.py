@@ -1,0 +1,167 @@
+"""EASE (Steck, 2019): a ridge regression of each item's column of the pattern on all the others.
+
+It needs a dense inverse, so it covers the most popular items only: the head.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from blendrec import parallel
+from blendrec.arrays import Floats, Ints
+from blendrec.kernels import kernel
+from blendrec.ratings import Rows, group
+
+
+def most_popular(rows: Rows, limit: int) -> Ints:
+    """The columns with the most entries, most first; none is empty."""
+    counts = np.bincount(rows.columns, minlength=rows.width)
+    return np.argsort(-counts, kind="stable")[: min(limit, np.count_nonzero(counts))]
+
+
+def places_of(chosen: Ints, count: int) -> Ints:
+    """Where each of `count` items stands among the chosen ones, or -1."""
+    places = np.full(count, -1, np.int32)
+    places[chosen] = np.arange(len(chosen))
+    return places
+
+
+def restricted(rows: Rows, places: Ints) -> Rows:
+    """The entries of the columns that have a place, renumbered by it."""
+    columns = places[rows.columns]
+    keep = columns >= 0
+    starts = np.concatenate([[0], rows.sums(keep).cumsum()]).astype(np.int64)
+    return Rows(starts, columns[keep], rows.values[keep], int(places.max()) + 1)
+
+
+@kernel
+def _add_gram(low: int, high: int, starts: Ints, columns: Ints, gram: Floats) -> None:
+    for row in range(len(starts) - 1):
+        own = columns[starts[row] : starts[row + 1]]
+        for first in own:
+            if low <= first < high:
+                line = gram[first]
+                for second in own:
+                    line[np.uint32(second)] += 1
+
+
+@kernel
+def _products(own: Ints, inverse: Floats, wanted: Ints, out: Floats) -> None:
+    """`out[wanted] = inverse[own].sum(0)[wanted]`. Both routes add in the same order."""
+    if 12 * len(wanted) > len(out):
+        out[:] = 0
+        for item in own:
+            line = inverse[item]
+            for column in range(len(out)):
+                out[column] += line[column]
+    else:
+        for column in wanted:
+            line, total = inverse[column], np.float32(0)
+            for item in own:
+                total += line[np.uint32(item)]
+            out[column] = total
+
+
+@kernel
+def _leverages(starts: Ints, columns: Ints, inverse: Floats, out: Floats) -> None:
+    products = np.empty(len(inverse), np.float32)
+    for row in range(len(out)):
+        own = columns[starts[row] : starts[row + 1]]
+        _products(own, inverse, own, products)
+        out[row] = 0
+        for item in own:
+            out[row] += products[item]
+
+
+@kernel
+def _scores(
+    starts: Ints,
+    columns: Ints,
+    leverages: Floats,
+    inverse: Floats,
+    groups: Ints,
+    wanted: Ints,
+    out: Floats,
+) -> None:
+    products, owned = np.empty(len(inverse), np.float32), np.zeros(len(inverse), np.float32)
+    for row in range(len(leverages)):
+        if groups[row] == groups[row + 1]:
+            continue
+        own, boost = columns[starts[row] : starts[row + 1]], 1 / (1 - leverages[row])
+        _products(own, inverse, wanted[groups[row] : groups[row + 1]], products)
+        for item in own:
+            owned[item] = 1
+        for pair in range(groups[row], groups[row + 1]):
+            item = wanted[pair]
+            pull = boost * products[item]
+            out[pair] = owned[item] - pull / (inverse[item, item] + pull * products[item])
+        for item in own:
+            owned[item] = 0
+
+
+@dataclass(frozen=True)
+class Ease:
+    """With P = (XᵀX + ridge·I)⁻¹, the score of item i for the row x is x_i − (Px)_i / P_ii."""
+
+    head: Ints
+    places: Ints
+    inverse: Floats
+
+    @classmethod
+    def fit(cls, rows: Rows, limit: int, ridge: float) -> Self:
+        from scipy.linalg import lapack
+
+        head = most_popular(rows, limit)
+        places = places_of(head, rows.width)
+        inside = restricted(rows, places)
+        gram = np.zeros((len(head), len(head)), np.float32)
+        parallel.run(
+            lambda low, high: _add_gram(low, high, inside.starts, inside.columns, gram),
+            parallel.blocks(len(head), 128),
+        )
+        factor, _ = lapack.dpotrf(gram + ridge * np.eye(len(head)))
+        upper = lapack.dpotri(factor, overwrite_c=True)[0].astype(np.float32)
+        return cls(head, places, np.ascontiguousarray(upper + np.triu(upper, 1).T))
+
+    def leverages(self, inside: Rows) -> Floats:
+        """xᵀPx for rows that were fitted, already `restricted` to the head."""
+        out = np.empty(len(inside), np.float32)
+        parallel.run(
+            lambda a, b: _leverages(inside.starts[a:], inside.columns, self.inverse, out[a:b]),
+            parallel.balanced(inside.starts),
+        )
+        return out.clip(0, 0.999)
+
+    def grouped(self, users: Ints, items: Ints, n_users: int) -> tuple[Ints, Ints, Ints]:
+        """The pairs with a head item, by user: their positions, each user's start, their places."""
+        chosen = np.flatnonzero(self.places[items] >= 0).astype(np.int32)
+        groups, order = group(users[chosen], n_users)
+        chosen = chosen[order]
+        return chosen, groups, self.places[items[chosen]]
+
+    def scores(self, inside: Rows, leverages: Floats, users: Ints, items: Ints) -> Floats:
+        """Scores as if each user had been left out of the fit; NaN for items outside the head.
+
+        Removing a row is a rank-one change of P. So a pair scores alike in the pattern or out of
+        it, which lets training pairs stand for the pairs to predict.
+        """
+        chosen, groups, wanted = self.grouped(users, items, len(inside))
+        found = np.empty(len(chosen), np.float32)
+
+        def work(a: int, b: int) -> None:
+            own = inside.starts[a:], inside.columns, leverages[a:b]
+            _scores(*own, self.inverse, groups[a:], wanted, found)
+
+        parallel.run(work, parallel.balanced(groups))
+        out = np.full(len(users), np.nan, np.float32)
+        out[chosen] = found
+        return out
+
+    def partial_correlations(self, keep: int) -> tuple[Ints, Floats]:
+        """For each head item, the places and strengths of its most positive direct partners."""
+        scale = np.diag(self.inverse) ** -0.5
+        strengths = (-self.inverse * scale * scale[:, None]).clip(0)
+        keep = min(keep, len(strengths))
+        partners = np.sort(np.argpartition(-strengths, keep - 1, axis=1)[:, :keep], axis=1)
+        return partners.astype(np.int32), np.take_along_axis(strengths, partners, axis=1)

@@ -1,0 +1,136 @@
+"""The cached stage that turns known pairs into features of users, items and pairs."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from blendrec import parallel
+from blendrec.arrays import Floats, Ints
+from blendrec.linalg import principal_axes, sparse_product
+from blendrec.models.base import Cost, StageParams
+from blendrec.pattern import spectral
+from blendrec.pattern.ease import Ease, restricted
+from blendrec.pattern.logistic import Logistic, K
+from blendrec.ratings import Known, Rows, Shape
+
+COUNT_WEIGHT = 0.3
+
+
+class PatternParams(StageParams):
+    stage: ClassVar = "pattern"
+    reads_known: ClassVar = True
+
+    directions: PositiveInt | Literal["auto"] = Field(
+        "auto", description="Features per user and per item. auto: 32 to 160, more on denser data."
+    )
+    epochs: int = Field(20, ge=1, description="Of the logistic model.")
+    head: int = Field(2048, ge=1, description="How many of the most popular items EASE covers.")
+    ridge: PositiveFloat | Literal["auto"] = Field("auto", description="auto: 1.3·√pairs.")
+
+    def width(self, shape: Shape) -> int:
+        if self.directions != "auto":
+            return self.directions
+        return 16 * int(np.clip(shape.density**0.5, 2, 10))
+
+    def cost(self, shape: Shape) -> Cost:
+        rows, head = shape.users + shape.items, min(self.head, shape.items)
+        memory = 70 * shape.ratings + 40 * rows * self.width(shape) + 32 * head**2
+        return Cost(memory, 5 + 1e-6 * self.epochs * shape.ratings + 1e-10 * head**3)
+
+
+def _size_terms(rows: Rows) -> Floats:
+    size = np.log1p(rows.counts, dtype=np.float32)
+    return np.column_stack([size, size * size / 4, np.sqrt(size)])
+
+
+def _compress(groups: list[Floats], width: int) -> tuple[Floats, Floats]:
+    """Give each group of columns its share of the variance, then keep the strongest directions.
+
+    Returns the result, and the map that gives it from `[1, *groups]`. The last group is the sizes.
+    """
+    shares = [1.0] * (len(groups) - 1) + [COUNT_WEIGHT]
+    scales = [
+        np.full(group.shape[1], share / (group.var(axis=0, dtype=np.float64).sum() ** 0.5 + 1e-4))
+        for group, share in zip(groups, shares, strict=True)
+    ]
+    table, scale = np.hstack(groups), np.concatenate(scales)
+    means = table.mean(axis=0, dtype=np.float64)
+    table -= means.astype(np.float32)
+    table *= scale.astype(np.float32)
+    _, axes = principal_axes(table, width)
+    turn = axes * scale[:, None]
+    features = parallel.matmul(table, axes.astype(np.float32))
+    return features, np.vstack([-means @ turn, turn]).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    Params: ClassVar = PatternParams
+
+    user_features: Floats
+    item_features: Floats
+    directions: Floats
+    user_map: Floats
+    logistic: Logistic
+    codes: Floats
+    ease: Ease
+    inside: Rows  # Each user's pairs with the head of `ease`.
+    leverages: Floats
+    pair_means: Floats  # One per pair feature.
+    pair_spreads: Floats
+
+    @classmethod
+    def build(cls, params: PatternParams, known: Known) -> Self:
+        by_user, by_item, width = known.by_user, known.by_item, params.width(known.shape)
+        logistic = Logistic.fit(by_user, int(K("HID", 1.6) * width), K("EP", params.epochs))
+        codes = logistic.encode(by_user)
+        directions = spectral.directions(by_user, width, standardise=True)
+        user_features, user_map = _compress(
+            [spectral.project(by_user, directions), codes, _size_terms(by_user)], width
+        )
+        raters = sparse_product(by_item.matrix(), codes - codes.mean(axis=0))
+        raters /= by_item.counts[:, None] + 5
+        linear = spectral.project(by_item, spectral.directions(by_item, width, standardise=True))
+        item_features, _ = _compress([linear, raters, _size_terms(by_item)], width)
+
+        ridge = 1.3 * len(known) ** 0.5 if params.ridge == "auto" else params.ridge
+        ease = Ease.fit(by_user, params.head, ridge)
+        inside = restricted(by_user, ease.places)
+        # A pair's own presence raises its logit. That is a fair feature only if the pairs to
+        # predict are present too; the EASE score is fair either way.
+        count = 2 if known.covers_targets else 1
+        pattern = cls(
+            *(user_features, item_features, directions, user_map, logistic, codes, ease, inside),
+            *(ease.leverages(inside), np.zeros(count, np.float32), np.ones(count, np.float32)),
+        )
+        sample = slice(None, None, 1 + len(known) // 200_000)
+        raw = np.ma.masked_invalid(pattern._raw(known.users[sample], known.items[sample]))
+        means, spreads = raw.mean(axis=1).filled(0), raw.std(axis=1).filled(1) + 1e-3
+        return replace(pattern, pair_means=means.astype("f4"), pair_spreads=spreads.astype("f4"))
+
+    def _raw(self, users: Ints, items: Ints) -> Floats:
+        scores = [self.ease.scores(self.inside, self.leverages, users, items)]
+        if len(self.pair_means) > 1:
+            scores.append(self.logistic.logits(self.codes, users, items))
+        return np.stack(scores)
+
+    def pair_features(self, users: Ints, items: Ints) -> Floats:
+        """How likely each pair was to be rated: standardised scores, a row per kind of score."""
+        scores = self._raw(users, items)
+        scores -= self.pair_means[:, None]
+        scores /= self.pair_spreads[:, None]
+        return np.nan_to_num(scores, copy=False)
+
+    def fold_in(self, row: Rows) -> Self:
+        """The pattern of one new user, number 0."""
+        codes = self.logistic.encode(row)
+        terms = np.hstack([spectral.project(row, self.directions), codes, _size_terms(row)])
+        return replace(
+            self,
+            user_features=self.user_map[0] + terms @ self.user_map[1:],
+            codes=codes,
+            inside=restricted(row, self.ease.places),
+            leverages=np.zeros(1, np.float32),
+        )
