@@ -1,6 +1,7 @@
 """Refusing work that cannot fit in memory."""
 
 import os
+import resource
 from pathlib import Path
 
 import psutil
@@ -29,3 +30,11 @@ def require_memory(what: str, needed: float, shape: Shape) -> None:
             f"{limit / 1e9:,.1f} GB. Choose another model or less data, or set {LIMIT_VARIABLE} "
             "if the limit is wrong."
         )
+
+
+def peak_memory() -> int:
+    """The most bytes that this process has held."""
+    status = Path("/proc/self/status")
+    if status.exists():  # Linux's getrusage would count the parent's memory at the fork.
+        return 1024 * int(status.read_text().partition("VmHWM:")[2].split()[0])
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

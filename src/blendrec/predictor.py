@@ -1,5 +1,6 @@
 """What every family gets for free: a memory check, clipping, and biases for unrated rows."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -16,6 +17,17 @@ from blendrec.models.base import Context, Model, Pairs, Params
 from blendrec.models.baseline import Baseline, BaselineParams
 from blendrec.ratings import Ratings
 
+BLOCK = 1 << 22
+
+
+def in_blocks(
+    describe: Callable[[Ints, Ints], Mapping[str, Floats]], users: Ints, items: Ints
+) -> dict[str, Floats]:
+    """Describe any number of pairs with bounded working memory."""
+    starts = range(0, max(len(users), 1), BLOCK)
+    parts = [describe(users[at : at + BLOCK], items[at : at + BLOCK]) for at in starts]
+    return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+
 
 @dataclass(frozen=True)
 class Support:
@@ -31,8 +43,8 @@ class Support:
     def of(cls, train: Ratings) -> Self:
         return cls(
             Baseline.fit(BaselineParams(), train, Context()),
-            np.bincount(train.users, minlength=train.n_users),
-            np.bincount(train.items, minlength=train.n_items),
+            np.bincount(train.users, minlength=train.n_users).astype(np.int32),
+            np.bincount(train.items, minlength=train.n_items).astype(np.int32),
             *train.limits,
         )
 
@@ -64,7 +76,11 @@ class Predictor:
             scores = np.where(self.support.unrated(pairs), self.support.biases.score(pairs), scores)
         if not np.isfinite(scores).all():
             raise BlendrecError(f"{self.family} diverged: some predictions are not finite.")
-        return columns | {"prediction": scores.clip(self.support.low, self.support.high)}
+        return columns | {
+            "prediction": scores.clip(self.support.low, self.support.high),
+            "support_user": self.support.user_counts[pairs.users],
+            "support_item": self.support.item_counts[pairs.items],
+        }
 
     def score(self, pairs: Pairs) -> Floats:
         return self.describe(pairs)["prediction"]

@@ -1,9 +1,14 @@
-"""The base of every typed group of settings."""
+"""The base of every typed group of settings, and errors that name the key."""
 
 import hashlib
 import json
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from blendrec.errors import BlendrecError
 
 
 class Settings(BaseModel):
@@ -15,3 +20,35 @@ class Settings(BaseModel):
         """A short name that equal settings share, whatever their key order or spelling."""
         text = json.dumps(self.model_dump(mode="json"), sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def suggestion(word: str, choices: Any) -> str:
+    close = get_close_matches(word, list(choices), n=1)
+    return f" Did you mean `{close[0]}`?" if close else f" Choose from: {', '.join(choices)}."
+
+
+def _explain(kind: type[Settings], error: Mapping[str, Any], where: str) -> tuple[str, str]:
+    keys = [where] * bool(where)
+    owner: Any = kind
+    for key in error["loc"]:
+        fields = getattr(owner, "model_fields", {})
+        if error["type"] == "extra_forbidden" and key not in fields:
+            return ".".join([*keys, str(key)]), "unknown key." + suggestion(str(key), fields)
+        if key not in fields:  # Pydantic goes on with the branch of a union, or a list's index.
+            break
+        keys.append(key)
+        owner = fields[key].annotation
+    given = "" if isinstance(error["input"], dict) else f" (got {error['input']!r})"
+    return ".".join(keys), f"{error['msg'].removeprefix('Value error, ')}{given}."
+
+
+def validate(kind: type[S], given: Any, where: str = "") -> S:
+    try:
+        return kind.model_validate(given)
+    except ValidationError as failure:
+        problems = [_explain(kind, error, where) for error in failure.errors()]
+        lines = (f"Config key `{key}`: {problem}" for key, problem in problems)
+        raise BlendrecError("\n".join(lines)) from None

@@ -1,6 +1,6 @@
 """Our own tables on disk: parquet between jobs, and CSV for people."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow as pa
@@ -38,20 +38,22 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
         )
 
 
-def _as_text(cell: Any) -> Any:
+def _as_text(cells: pd.Series) -> pd.Series:
     """Stop a spreadsheet from running a cell as a formula, by the usual leading apostrophe."""
-    risky = isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{cell}" if risky else cell
+    text = cells.astype("str")
+    risky = text.str.match(r"[ ]*[=+\-@\t\r]") & ~text.str.fullmatch(r"-[0-9]+")
+    return text.mask(risky, "'" + text) if risky.any() else text
 
 
-def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
-    safe = frame.copy()
-    for name in frame.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = frame[name].astype("category").map(_as_text, na_action="ignore")
-    return safe.rename(columns=_as_text)
+def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
+    """CSV for a spreadsheet: users' text stays text."""
+    words = frame.select_dtypes(exclude=["number", "bool"])
+    safe = frame.assign(**{name: _as_text(words[name]) for name in words})
+    return safe.to_csv(index=False, header=header, float_format="%.6g")
 
 
-def write_csv(frame: pd.DataFrame, path: PathLike) -> None:
-    """A CSV for a spreadsheet: users' text stays text."""
-    with atomic(path) as partial:
-        spreadsheet_safe(frame).to_csv(partial, index=False, float_format="%.6g")
+def write_csv(table: pd.DataFrame | Iterable[pd.DataFrame], path: PathLike) -> None:
+    """Write a table, or its blocks of rows."""
+    with atomic(path) as partial, partial.open("wb") as file:
+        for number, block in enumerate([table] if isinstance(table, pd.DataFrame) else table):
+            file.write(csv_text(block, header=not number).encode())

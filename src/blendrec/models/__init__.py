@@ -29,12 +29,12 @@ FAMILIES = {
     "myfm": Entry("blendrec.models.myfm:MyFM", threaded=False),
     "knn": Entry("blendrec.models.knn:KNN"),
     "scsr": Entry("blendrec.models.scsr:SCSR"),
-    "deeprec": Entry("blendrec.models.deeprec:DeepRec", environment="torch"),
-    "lightgcn": Entry("blendrec.models.lightgcn:LightGCN", environment="torch"),
+    "deeprec": Entry("blendrec.models.deeprec:DeepRec", threaded=False, environment="torch"),
+    "lightgcn": Entry("blendrec.models.lightgcn:LightGCN", threaded=False, environment="torch"),
 }
 
 # A stage is a storable dataclass with a `Params` class and a classmethod `build(params, train)`.
 STAGES = {
-    "pattern": Entry("blendrec.pattern:Pattern"),
+    "pattern": Entry("blendrec.pattern:Pattern", threaded=False),
     "similarity": Entry("blendrec.models.knn.similarity:Similarity"),
 }

@@ -15,15 +15,13 @@ from blendrec.linalg import pair_dots
 from blendrec.pattern import spectral
 from blendrec.pattern.ease import most_popular, places_of, restricted
 from blendrec.ratings import Rows
-import os
-K = lambda n, d: type(d)(os.environ.get(n, d))
 
 HEAD = 1024
-BATCH = K("BATCH", 256)
-HIDDEN_SHARE = K("DROP", 0.3)
-INPUT_GAIN = K("GAIN", 4.0)
-LEARNING_RATE = K("LR", 3e-3)
-WEIGHT_DECAY = K("WD", 0.05)
+BATCH = 256
+HIDDEN_SHARE = 0.4
+INPUT_GAIN = 4.0
+LEARNING_RATE = 6e-3
+WEIGHT_DECAY = 0.02
 CELLS_PER_PAIR = 4.5  # An epoch visits no more cells of the dense pattern than this per known pair.
 
 

@@ -12,7 +12,7 @@ from blendrec.linalg import principal_axes, sparse_product
 from blendrec.models.base import Cost, StageParams
 from blendrec.pattern import spectral
 from blendrec.pattern.ease import Ease, restricted
-from blendrec.pattern.logistic import Logistic, K
+from blendrec.pattern.logistic import Logistic
 from blendrec.ratings import Known, Rows, Shape
 
 COUNT_WEIGHT = 0.3
@@ -84,7 +84,7 @@ class Pattern:
     @classmethod
     def build(cls, params: PatternParams, known: Known) -> Self:
         by_user, by_item, width = known.by_user, known.by_item, params.width(known.shape)
-        logistic = Logistic.fit(by_user, int(K("HID", 1.6) * width), K("EP", params.epochs))
+        logistic = Logistic.fit(by_user, width * 8 // 5, params.epochs)
         codes = logistic.encode(by_user)
         directions = spectral.directions(by_user, width, standardise=True)
         user_features, user_map = _compress(

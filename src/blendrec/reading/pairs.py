@@ -43,6 +43,11 @@ def read_pairs(source: Input, options: FileOptions = DEFAULTS) -> PairsFile:
     return PairsFile(pairs, _kaggle_header(top, joined, pairs["id"][0]), top.source.skipped)
 
 
+def is_kaggle_layout(source: Input, options: FileOptions = DEFAULTS) -> bool:
+    """Whether the ids are joined as in a Kaggle sample submission. Reads only the top."""
+    return joined_column(find_top(open_source(source, options, "pairs"), judged=2)) is not None
+
+
 def _kaggle_header(top: Top, at: int, first_id: str) -> tuple[str, str]:
     """The file's own two names, or else those of the competition that has such ids."""
     usual = ("Id", "Prediction") if first_id.startswith("r") else ("sid_pid", "rating")

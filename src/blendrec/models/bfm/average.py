@@ -110,7 +110,9 @@ class Average:
         return [
             Posterior(
                 sums.factors,
-                (sums.whole[:, self.rank : layout.linear + layout.noise] / self.samples).astype("f4"),
+                (sums.whole[:, self.rank : layout.linear + layout.noise] / self.samples).astype(
+                    "f4"
+                ),
                 (sums.variance / self.differences).astype(np.float32),
             )
             for sums in self.sides

@@ -17,7 +17,9 @@ from blendrec.models.bfm.sweep import Layout, Observed, sweep_rows
 from blendrec.models.ordinal import chances_above, expectation
 
 K = lambda n, d: float(os.environ.get(n, d))
-RELAXATION = K("RELAX", -0.6)  # Adler's over-relaxation: overshoot each conditional mean, to mix faster.
+RELAXATION = K(
+    "RELAX", -0.6
+)  # Adler's over-relaxation: overshoot each conditional mean, to mix faster.
 NO_FLOATS = np.empty(0, np.float32)
 
 
@@ -41,7 +43,9 @@ def _start(
     means = np.concatenate([np.zeros(layout.linear + layout.noise), log_gaps])
     values = aligned_zeros(count, len(means))
     values[:, : len(means)] = means
-    values[:, : layout.rank] = K("INIT2", 0.1) * rng.standard_normal((count, layout.rank), np.float32)
+    values[:, : layout.rank] = K("INIT2", 0.1) * rng.standard_normal(
+        (count, layout.rank), np.float32
+    )
     blocks = parallel.balanced(data.starts, max(16, count // 2048))
     return Side(data, values, Prior(basis, means, spreads, shapes, rates), blocks)
 
@@ -175,7 +179,9 @@ class Chain:
         if not len(scale.levels):
             return scale.spread * float(np.sqrt(np.mean((means - targets) ** 2)))
         users = np.searchsorted(self.users.data.starts, at, side="right") - 1
-        roots = self._roots(self.users)[users] * self._roots(self.items)[self.users.data.partners[at]]
+        roots = (
+            self._roots(self.users)[users] * self._roots(self.items)[self.users.data.partners[at]]
+        )
         cuts = self.cuts[users % len(self.cuts), 1:-1].T
         above = chances_above(means, self.noise_precision**-0.5 / roots, cuts)
         errors = expectation(scale.levels, above) - scale.levels[targets.astype(int)]

@@ -124,6 +124,8 @@ class BFM(Model):
             chances = -np.diff(above, axis=0, prepend=np.float32(1), append=np.float32(0))
             names = (np.format_float_positional(level, trim="-") for level in self.scale.levels)
             columns |= {f"p_{name}": chance for name, chance in zip(names, chances, strict=True)}
+        features = _pair_features(self.params, pairs)
+        columns |= dict(zip(("pair_ease", "pair_logit"), features, strict=False))
         if self.neighbours and pairs.pattern:
             hints = self.neighbours.hints(pairs.users, pairs.items, pairs.pattern)
             columns |= {name: hint * spread**2 / self.scale.spread for name, hint in hints.items()}

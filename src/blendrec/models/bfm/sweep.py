@@ -117,7 +117,9 @@ def sweep_rows(
             here, entry = base + at, begin + at
             for column in range(0, gathered, LANES):
                 offset = here + column * stride
-                gather_columns(other, other.shape[1], column, partners, entry, block, offset, stride)
+                gather_columns(
+                    other, other.shape[1], column, partners, entry, block, offset, stride
+                )
             mean, odd = own[row, rank] + load(block, here + rank * stride), splat(0)
             for factor in range(rank):
                 mean, odd = odd + own[row, factor] * load(block, here + factor * stride), mean

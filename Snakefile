@@ -1,0 +1,35 @@
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+
+configfile: Path(workflow.basedir, "config.yaml")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/models.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/blend.smk"
+include: "workflow/rules/recommend.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.write_leaderboard.output.table,
+        rules.write_submission.output.submission if settings.data.queries else [],
+        rules.save_model.output.record,
+        rules.recommend_items.output.table,
+        rules.find_similar_items.output.table,
+        rules.score_ranking.output.table,
+
+
+onstart:
+    STARTED.append(time.time())
+
+
+onerror:
+    repeat_errors()

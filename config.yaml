@@ -1,0 +1,59 @@
+# Override any of this with `--configfile FILE`. Mappings merge, and lists replace.
+# docs/configuration.md has every key.
+
+data:
+  ratings: data/data_train.csv
+  # The pairs to predict; null for none.
+  queries: data/sampleSubmission.csv
+  # true only if every query pair was really rated, and just its value is withheld.
+  # auto is true for a Kaggle sample submission, and false for any other file.
+  queries_are_rated: auto
+  # Files of further user-item pairs without ratings, such as a wishlist.
+  interactions: []
+  # A file of item titles.
+  items: null
+
+split:
+  # random, user (the same share of each user), time (the latest), or file (with `file:`).
+  method: random
+  holdout: 0.2
+  seed: 42
+  folds: 5
+
+# A name, a family, and that family's settings. Set a name to null to drop it.
+models:
+  biases:
+    family: baseline
+  # Ordered probit where ratings have a few levels, and gaussian otherwise.
+  pattern_ordinal:
+    family: bfm
+    likelihood: auto
+    iterations: 400
+    pattern_priors: true
+    pair_features: true
+    noise_scales: true
+    user_cutpoints: true
+  pattern_gaussian:
+    family: bfm
+    likelihood: gaussian
+    iterations: 250
+    seed: 1
+    pattern_priors: true
+    pair_features: true
+    noise_scales: true
+    neighbours: true
+
+blend:
+  members: [pattern_ordinal, pattern_gaussian]
+  # varying lets the weights depend on support and uncertainty; linear is the paper's.
+  method: varying
+  # folds fits the weights on out-of-fold predictions: more rows, for a fit per fold.
+  fit_on: holdout
+
+recommend:
+  n: 10
+  # chance: of picking the item and liking it. rating: the predicted rating alone.
+  order: chance
+
+# The most cores that one job takes.
+threads: 8

@@ -1,0 +1,5 @@
+import sys
+
+from blendrec.cli import main
+
+sys.exit(main())

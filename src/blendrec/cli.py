@@ -1,0 +1,152 @@
+"""The `blendrec` command. Each subcommand imports what it needs, to start quickly."""
+
+import argparse
+import json
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from blendrec.errors import BlendrecError
+from blendrec.reading.options import FileOptions
+
+
+def _add_file_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("how to read the ratings, if the file leaves it unclear")
+    for name, field in FileOptions.model_fields.items():
+        kinds = field.annotation, *get_args(field.annotation)
+        how: dict[str, Any] = {"metavar": "VALUE"}
+        if bool in kinds:
+            how = {"action": argparse.BooleanOptionalAction}
+        elif get_origin(field.annotation) is list:
+            how["action"] = "append"
+        group.add_argument(f"--{name.replace('_', '-')}", help=field.description, **how)
+
+
+def _given_options(args: argparse.Namespace) -> dict[str, Any]:
+    given = {name: getattr(args, name) for name in FileOptions.model_fields}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _file_options(args: argparse.Namespace) -> FileOptions:
+    from blendrec.settings import validate
+
+    return validate(FileOptions, _given_options(args))
+
+
+def _run(args: argparse.Namespace) -> int:
+    from blendrec.config import merged, preset, read_yaml
+    from blendrec.launch import run_workflow
+    from blendrec.parallel import usable_cores
+
+    config = merged(preset(args.preset), {"data": {"queries": None}})
+    config = merged(config, read_yaml(args.config) if args.config else {})
+    files = {key: getattr(args, key) for key in ("ratings", "queries", "items", "interactions")}
+    given = {key: value for key, value in files.items() if value}
+    config = merged(config, {"data": given | {"format": _given_options(args)}})
+    data, split = config["data"], config["split"]
+    for section, key in (*((data, key) for key in files), (split, "file")):
+        if isinstance(section.get(key), str):
+            section[key] = str(Path(section[key]).expanduser().absolute())
+        elif isinstance(section.get(key), list):
+            section[key] = [str(Path(path).expanduser().absolute()) for path in section[key]]
+    targets = ["all", *(f"results/{name}" for name in args.also)]
+    status = run_workflow(config, args.out, args.cores or usable_cores(), targets + args.snakemake)
+    if not status and not args.snakemake:
+        print(f"The results are in {args.out / 'results'}")
+    return status
+
+
+def _inspect(args: argparse.Namespace) -> None:
+    from blendrec.reading.ratings import read_ratings
+
+    summary = read_ratings(args.file, _file_options(args)).summary
+    print(json.dumps(summary.as_json(), indent=1) if args.json else summary.text())
+
+
+def _show(table: Any) -> None:
+    from blendrec.tables import csv_text
+
+    sys.stdout.write(csv_text(table))
+
+
+def _recommend(args: argparse.Namespace) -> None:
+    from blendrec.recommender import NEW_USER, Recommender
+
+    model, user = Recommender.load(args.model), args.user
+    if args.ratings:
+        from blendrec.reading.history import read_history
+
+        model, user = model.fold_in(read_history(args.ratings, _file_options(args))), NEW_USER
+    table = model.recommend(user, args.n, args.order)
+    if not table["known"].all():
+        print(f"The user {user!r} is unknown, so these are popular items.", file=sys.stderr)
+    _show(table)
+
+
+def _similar(args: argparse.Namespace) -> None:
+    from blendrec.recommender import Recommender
+
+    _show(Recommender.load(args.model).similar(args.item, args.n))
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("blendrec", description="Predict ratings and recommend items.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, action: Any, summary: str, **more: Any) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=summary, description=summary, **more)
+        own.set_defaults(action=action)
+        return own
+
+    summary = "From ratings to a leaderboard, a saved model and lists."
+    run = command("run", _run, summary, epilog="Arguments after -- go to Snakemake.")
+    run.add_argument("ratings", metavar="RATINGS")
+    run.add_argument("--queries", metavar="FILE", help="Pairs to predict, for submission.csv.")
+    run.add_argument("--items", metavar="FILE", help="Item titles.")
+    run.add_argument("--interactions", metavar="FILE", action="append", help="Unrated pairs.")
+    run.add_argument("--out", metavar="DIR", type=Path, default=Path(), help="Gets results/.")
+    run.add_argument("--preset", metavar="NAME", help="demo, paper or paper-myfm.")
+    run.add_argument("--config", metavar="FILE", type=Path, help="Overrides of config.yaml.")
+    run.add_argument("--cores", metavar="N", type=_count, help="Default: all.")
+    more = "A further result to make, such as report.html or cv.csv."
+    run.add_argument("--also", metavar="NAME", action="append", default=[], help=more)
+
+    inspect = command("inspect", _inspect, "Show how a ratings file is read.")
+    inspect.add_argument("file", metavar="FILE")
+    inspect.add_argument("--json", action="store_true")
+
+    recommend = command("recommend", _recommend, "Print a user's top items, as CSV.")
+    who = recommend.add_mutually_exclusive_group(required=True)
+    who.add_argument("--user", metavar="ID")
+    who.add_argument("--ratings", metavar="FILE", help="A new user's items and ratings.")
+    recommend.add_argument("--order", choices=["chance", "rating"], default="chance")
+
+    similar = command("similar", _similar, "Print the items most like one item, as CSV.")
+    similar.add_argument("--item", metavar="ID", required=True)
+
+    for own in recommend, similar:
+        own.add_argument("model", metavar="MODEL_DIR", help="Such as results/model.")
+        own.add_argument("-n", type=_count, default=10, help="The length of the list.")
+    for own in run, inspect, recommend:
+        _add_file_options(own)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    cut = words.index("--") if "--" in words and words[0] == "run" else len(words)
+    args = _parser().parse_args(words[:cut], argparse.Namespace(snakemake=words[cut + 1 :]))
+    logging.basicConfig(format="%(message)s")
+    try:
+        return args.action(args) or 0
+    except (BlendrecError, OSError) as error:
+        print(f"blendrec error: {error}", file=sys.stderr)
+        return 1

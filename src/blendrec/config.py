@@ -1,0 +1,156 @@
+"""The whole configuration, validated before any job starts."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import yaml
+from pydantic import Field, field_validator
+
+from blendrec.blend.base import BlendSettings
+from blendrec.errors import BlendrecError
+from blendrec.models import FAMILIES
+from blendrec.models.base import Params
+from blendrec.ranking.settings import RecommendSettings
+from blendrec.reading.options import FileOptions
+from blendrec.settings import Settings, suggestion, validate
+from blendrec.splits import SplitSettings
+
+_PACKAGE = Path(__file__).parent
+WORKFLOW = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
+"""The folder with the Snakefile, config.yaml and presets/: in the wheel, or else the checkout."""
+
+MODEL_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+
+
+class DataSettings(Settings):
+    ratings: str
+    queries: str | None = None
+    queries_are_rated: bool | Literal["auto"] = "auto"
+    interactions: list[str] = Field(default_factory=list)
+    items: str | None = None
+    format: FileOptions = Field(default_factory=FileOptions)
+    queries_format: FileOptions = Field(default_factory=FileOptions)
+    interactions_format: FileOptions = Field(default_factory=FileOptions)
+    items_format: FileOptions = Field(default_factory=FileOptions)
+
+    @field_validator("queries", "items", mode="before")
+    @classmethod
+    def _null_as_text(cls, value: Any) -> Any:
+        """`snakemake --config` passes nested values as text."""
+        return None if value in ("null", "None", "~", "") else value
+
+
+class EvaluateSettings(Settings):
+    leaderboard: list[str] | Literal["all"] = "all"
+    cv: list[str] | Literal["all"] = "all"
+
+
+class Sections(Settings):
+    data: DataSettings
+    split: SplitSettings = Field(default_factory=SplitSettings)
+    models: dict[str, dict[str, Any] | None]
+    blend: BlendSettings
+    evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
+    recommend: RecommendSettings = Field(default_factory=RecommendSettings)
+    threads: int = Field(8, ge=1)
+
+
+class ModelSpec(NamedTuple):
+    family: str
+    params: Params
+    grid: str | None = None  # The entry whose grid made this model.
+
+
+def _variants(name: str, grid: Any) -> dict[str, dict[str, Any]]:
+    """Names and settings from a product of lists, or from a list of such products."""
+    variants = {}
+    for product in grid if isinstance(grid, list) else [grid]:
+        lists = isinstance(product, dict) and all(isinstance(x, list) for x in product.values())
+        if not lists or not all(product.values()):
+            raise BlendrecError(f"Config key `models.{name}.grid`: give each setting a list.")
+        keys = sorted(product)
+        for values in itertools.product(*(product[key] for key in keys)):
+            words = ("+".join(map(str, x)) or "none" if isinstance(x, list) else x for x in values)
+            label = "_".join([name, *(str(word).lower() for word in words)])
+            if label in variants:
+                raise BlendrecError(f"Config key `models.{name}.grid`: two models are `{label}`.")
+            variants[label] = dict(zip(keys, values, strict=True))
+    return variants
+
+
+def _models(entries: Mapping[str, dict[str, Any] | None]) -> dict[str, ModelSpec]:
+    models: dict[str, ModelSpec] = {}
+    for entry, given in sorted((name, dict(x)) for name, x in entries.items() if x is not None):
+        grid = given.pop("grid", None)
+        for name, varied in ({entry: {}} if grid is None else _variants(entry, grid)).items():
+            if not re.fullmatch(MODEL_NAME, name) or name == "blend" or name in models:
+                raise BlendrecError(
+                    f"Config key `models.{name}`: a model needs a name of its own, other than "
+                    "`blend`, made of letters, digits and _.+-"
+                )
+            settings = given | varied
+            family = str(settings.pop("family", ""))
+            if family not in FAMILIES:
+                problem = f"`{family}` is not a family." if family else "it is missing."
+                hint = suggestion(family, FAMILIES)
+                raise BlendrecError(f"Config key `models.{entry}.family`: {problem}{hint}")
+            params = validate(FAMILIES[family].load().Params, settings, f"models.{entry}")
+            models[name] = ModelSpec(family, params, None if grid is None else entry)
+    return models
+
+
+class Config:
+    """Validated sections, with grids expanded and every list of models resolved."""
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self.sections = sections = validate(Sections, given)
+        self.data, self.split, self.recommend = sections.data, sections.split, sections.recommend
+        self.models = _models(sections.models)
+        members = self.select(sections.blend.members, "blend.members")
+        self.blend = sections.blend.model_copy(update={"members": members})
+        self.leaderboard = self.select(sections.evaluate.leaderboard, "evaluate.leaderboard")
+        self.cv = self.select(sections.evaluate.cv, "evaluate.cv")
+
+    def select(self, names: list[str] | Literal["all"], key: str) -> list[str]:
+        """Models by name, sorted and without repeats. A grid's name stands for all its models."""
+        chosen = set(self.models) if names == "all" else set()
+        for name in [] if names == "all" else names:
+            found = {own for own, model in self.models.items() if name in (own, model.grid)}
+            if not found:
+                hint = suggestion(name, self.models)
+                raise BlendrecError(f"Config key `{key}`: there is no model `{name}`.{hint}")
+            chosen |= found
+        return sorted(chosen)
+
+    def blend_splits(self) -> list[str]:
+        return ["holdout"] if self.blend.fit_on == "holdout" else self.split.fold_names()
+
+
+def merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge and everything else is replaced, as Snakemake does with config files."""
+    result = dict(base)
+    for key, value in override.items():
+        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if nested else value
+    return result
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise BlendrecError(f"{path} cannot be read: {error}") from None
+    if not isinstance(content, dict):
+        raise BlendrecError(f"{path} must hold keys and values, as config.yaml does.")
+    return content
+
+
+def preset(name: str | None) -> dict[str, Any]:
+    """config.yaml, under one of the overrides in presets/ if a name is given."""
+    presets = {path.stem: path for path in sorted((WORKFLOW / "presets").glob("*.yaml"))}
+    if name is not None and name not in presets:
+        raise BlendrecError(f"There is no preset `{name}`.{suggestion(name, presets)}")
+    return merged(read_yaml(WORKFLOW / "config.yaml"), read_yaml(presets[name]) if name else {})

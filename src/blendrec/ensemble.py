@@ -1,0 +1,89 @@
+"""A blend's fitted members, scoring pairs of indices together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from blendrec import store
+from blendrec.arrays import Floats, Ints
+from blendrec.blend.base import Members
+from blendrec.files import PathLike, read_json, write_json
+from blendrec.models.base import Context, Pairs
+from blendrec.pattern import Pattern
+from blendrec.predictor import Predictor
+from blendrec.ratings import Ratings
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    members: Mapping[str, Predictor]
+    patterns: Mapping[str, Pattern]
+    uses: Mapping[str, str]  # The key of a member's pattern, if it has one.
+
+    def describe(self, users: Ints, items: Ints) -> Members:
+        pairs = {key: Pairs(users, items, pattern) for key, pattern in self.patterns.items()}
+        return {
+            name: member.describe(pairs.get(self.uses.get(name, ""), Pairs(users, items)))
+            for name, member in self.members.items()
+        }
+
+    def average(self, users: Ints, items: Ints, error: float) -> dict[str, Floats]:
+        """The members' plain mean, which needs no weights; `error` stands in for a missing std."""
+        members = self.describe(users, items).values()
+        spreads = [own["std"] for own in members if "std" in own] or [np.full(len(users), error)]
+        predictions = [own["prediction"] for own in members]
+        return {"prediction": np.mean(predictions, axis=0), "std": np.mean(spreads, axis=0)}
+
+    def fold_in(self, history: Ratings) -> Self:
+        """For one new user. A member that cannot fold in is replaced by the first that can."""
+        ones = replace(history, values=np.ones_like(history.values)).by_user
+        patterns = {key: pattern.fold_in(ones) for key, pattern in self.patterns.items()}
+        members, uses = {}, dict(self.uses)
+        for name, member in self.members.items():
+            stages: dict[str, Any] = {"pattern": patterns[uses[name]]} if name in uses else {}
+            if folded := member.fold_in(history, Context(stages=stages)):
+                members[name] = folded
+        first = next(iter(members), None)
+        for name in self.members.keys() - members.keys():
+            support = self.members[name].support.fold_in(history)
+            members[name] = (
+                members[first] if first else Predictor("baseline", support.biases, support)
+            )
+            if first in uses:
+                uses[name] = uses[first]
+        return replace(self, members=members, patterns=patterns, uses=uses)
+
+    def save(self, folder: Path) -> None:
+        for name, member in self.members.items():
+            member.save(folder / "members" / name)
+        for key, pattern in self.patterns.items():
+            # Only fits read the features of the known users and items.
+            unused = np.empty((0, 0), np.float32)
+            lean = replace(pattern, user_features=unused, item_features=unused)
+            store.save(lean, folder / "patterns" / key)
+        families = {name: member.family for name, member in self.members.items()}
+        write_json({"families": families, "uses": dict(self.uses)}, folder / "members.json")
+
+    @classmethod
+    def load(cls, folder: PathLike) -> Self:
+        facts = read_json(Path(folder, "members.json"))
+        members = {name: Path(folder, "members", name) for name in facts["families"]}
+        patterns = {key: Path(folder, "patterns", key) for key in facts["uses"].values()}
+        return cls.gather(facts["families"], members, patterns, facts["uses"])
+
+    @classmethod
+    def gather(
+        cls,
+        families: Mapping[str, str],
+        members: Mapping[str, PathLike],
+        patterns: Mapping[str, PathLike],
+        uses: Mapping[str, str],
+    ) -> Self:
+        return cls(
+            {name: Predictor.load(families[name], folder) for name, folder in members.items()},
+            {key: store.load(Pattern, folder) for key, folder in patterns.items()},
+            uses,
+        )

@@ -1,0 +1,80 @@
+"""Tables of scores. Every row says which ratings it was measured on."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from blendrec import metrics
+from blendrec.arrays import Floats
+from blendrec.blend.base import BlendSettings, Members
+from blendrec.blend.fitting import cross_validate, line_up
+from blendrec.ids import Ids
+
+COLUMNS = [
+    *("model", "rmse", "mae", "seconds", "rmse_low", "rmse_high", "rows", "count", "family"),
+    *("cpu_seconds", "coverage_90", "calibration_error", "best_member"),
+    *("gain", "gain_low", "gain_high"),
+]
+
+
+def _errors(predicted: Floats, truth: pd.DataFrame) -> tuple[Floats, Any]:
+    users = Ids.among(truth["user"]).indices(truth["user"])
+    return predicted - truth["rating"].to_numpy(), users
+
+
+def _scores(errors: Floats, users: Any, rmse: float) -> dict[str, Any]:
+    margin = metrics.margin(errors, users)
+    scores = {"rmse": rmse, "mae": float(np.abs(errors).mean()), "count": len(errors)}
+    return scores | {"rmse_low": rmse - margin, "rmse_high": rmse + margin}
+
+
+def score_model(name: str, predictions: pd.DataFrame, truth: pd.DataFrame) -> dict[str, Any]:
+    own = line_up({name: predictions}, truth)[name]
+    errors, users = _errors(own["prediction"], truth)
+    row = {"model": name} | _scores(errors, users, metrics.rmse(errors))
+    if "std" in own:
+        row["coverage_90"] = metrics.coverage(errors, own["std"])
+        row["calibration_error"] = metrics.calibration_error(
+            predictions, truth["rating"].to_numpy()
+        )
+    return row
+
+
+def score_blend(
+    members: Members, truth: pd.DataFrame, settings: BlendSettings
+) -> tuple[dict[str, Any], Floats]:
+    """The blend's row, and a prediction of each rating by weights that were fitted without it."""
+    ratings = truth["rating"].to_numpy()
+    scores, predicted = cross_validate(members, ratings, settings)
+    errors, users = _errors(predicted, truth)
+    best = min(members, key=lambda name: metrics.rmse(members[name]["prediction"] - ratings))
+    rival = members[best]["prediction"] - ratings
+    gain, margin = metrics.rmse(rival) - metrics.rmse(errors), metrics.margin(errors, users, rival)
+    rows = "holdout" if settings.fit_on == "holdout" else "out-of-fold"
+    row = {"model": "blend", "family": settings.method} | _scores(errors, users, scores.mean())
+    row |= {"rows": f"{rows}, by {settings.folds}-fold CV repeated {settings.repeats} times"}
+    row |= {
+        "best_member": best,
+        "gain": gain,
+        "gain_low": gain - margin,
+        "gain_high": gain + margin,
+    }
+    return row, predicted
+
+
+def leaderboard(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=COLUMNS).sort_values(["rmse", "model"], ignore_index=True)
+
+
+def cv_table(folds: dict[str, list[dict[str, Any]]]) -> pd.DataFrame:
+    """Mean and sample deviation over each model's folds, and then each fold's RMSE."""
+    rows = []
+    for name, scores in folds.items():
+        table = pd.DataFrame(scores)
+        row: dict[str, Any] = {"model": name}
+        for key in "rmse", "mae":
+            row |= {f"{key}_mean": table[key].mean(), f"{key}_std": table[key].std()}
+        row["rows"] = f"{len(table)} folds of all ratings"
+        rows.append(row | {f"fold{number}": rmse for number, rmse in enumerate(table["rmse"])})
+    return pd.DataFrame(rows).sort_values(["rmse_mean", "model"], ignore_index=True)

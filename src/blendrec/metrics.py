@@ -1,0 +1,55 @@
+"""Errors of rating predictions, and how sure they are."""
+
+from collections.abc import Mapping
+from statistics import NormalDist
+
+import numpy as np
+
+from blendrec.arrays import Floats, Ints
+
+Z_95 = NormalDist().inv_cdf(0.975)
+Z_90 = NormalDist().inv_cdf(0.95)
+
+
+def rmse(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(np.square(errors, dtype=np.float64))))
+
+
+def _influence(errors: Floats) -> Floats:
+    """Each row's share of the RMSE's sampling error, by the delta method."""
+    squares = np.square(errors, dtype=np.float64)
+    return (squares - squares.mean()) / (2 * len(errors) * (rmse(errors) or 1))
+
+
+def margin(errors: Floats, users: Ints, rival: Floats | None = None) -> float:
+    """Half a 95% interval of the RMSE or, with a rival's errors, of the paired difference.
+
+    One user's errors are correlated, so users are the sampled units.
+    """
+    influence = _influence(errors) - (0 if rival is None else _influence(rival))
+    return Z_95 * float(np.sqrt(np.sum(np.bincount(users, influence) ** 2)))
+
+
+def coverage(errors: Floats, deviations: Floats) -> float:
+    """The share of ratings within the 90% interval, prediction ± 1.645·std."""
+    return float(np.mean(np.abs(errors) <= Z_90 * deviations))
+
+
+def reliability(
+    columns: Mapping[str, Floats], ratings: Floats, bins: int = 10
+) -> tuple[Floats, Floats, Ints]:
+    """Level probabilities in bins of equal width: mean forecast, observed share and count."""
+    sums = np.zeros((3, bins))
+    for name in (name for name in columns if name.startswith("p_")):
+        chances = np.asarray(columns[name])
+        happened = ratings.astype(np.float32) == np.float32(name.removeprefix("p_"))
+        where = (chances * bins).astype(int).clip(0, bins - 1)
+        sums += [np.bincount(where, weights, bins) for weights in (chances, happened, None)]
+    forecast, observed, counts = sums[:, sums[2] > 0]
+    return forecast / counts, observed / counts, counts.astype(int)
+
+
+def calibration_error(columns: Mapping[str, Floats], ratings: Floats) -> float:
+    """The mean gap between forecast and observed shares; NaN without level probabilities."""
+    forecast, observed, counts = reliability(columns, ratings)
+    return float(np.average(np.abs(forecast - observed), weights=counts)) if len(counts) else np.nan

@@ -1,0 +1,135 @@
+"""What the Snakefile asks of the config: which files a job reads, and what it may know.
+
+Snakemake misses changes of file content, of imported code and of nested parameters. So each job
+gets one string parameter, which holds its own settings and those hashes.
+"""
+
+import json
+from collections.abc import Mapping
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NoReturn
+
+from blendrec.config import WORKFLOW, Config
+from blendrec.errors import BlendrecError
+from blendrec.fingerprint import code_hash, file_hash
+from blendrec.models import FAMILIES, STAGES
+from blendrec.models.base import StageParams
+from blendrec.settings import Settings
+from blendrec.splits import covers_targets
+
+WHERE_TO_GET_DATA = """
+For the Kaggle job, put data_train.csv and sampleSubmission.csv, plain or zipped, in data/.
+They are at https://www.kaggle.com/competitions/cil-collaborative-filtering-2022/data, and
+`snakemake --cores 1 download` fetches them with your Kaggle credentials.
+For your own ratings, set data.ratings and data.queries in config.yaml, or run `blendrec run FILE`.
+To try blendrec on synthetic data, run `make demo`."""
+
+_content = cache(file_hash)
+
+
+def stop(message: object) -> NoReturn:
+    """End the run with a message alone; Snakemake would wrap an exception in a traceback."""
+    raise SystemExit(f"blendrec error: {message}")
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, Settings):
+        raise TypeError(f"{value!r} cannot be a job's setting")
+    return value.model_dump(mode="json")
+
+
+def job(script: str, *modules: str, **settings: Any) -> str:
+    """A job's parameter. `modules` are those that it loads by name, such as its family."""
+    code = code_hash(WORKFLOW / "workflow" / "scripts" / f"{script}.py", *modules)
+    return json.dumps({"code": code, "settings": settings}, sort_keys=True, default=_plain)
+
+
+class Plan:
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        try:
+            self.config = Config(given)
+        except BlendrecError as error:
+            stop(error)
+        self.stages = {
+            (stage.stage, stage.digest()): stage
+            for model in self.config.models.values()
+            for stage in model.params.stages().values()
+        }
+
+    def raw(self, key: str) -> list[str]:
+        """The user's files under a key such as `data.queries`. A zip of the same name will do."""
+        section, name = key.split(".")
+        given = getattr(getattr(self.config, section), name) or []
+        found = []
+        for path in (Path(x).expanduser() for x in ([given] if isinstance(given, str) else given)):
+            choices = [own for own in (path, Path(f"{path}.zip")) if own.is_file()]
+            if not choices:
+                advice = WHERE_TO_GET_DATA if name in ("ratings", "queries") else ""
+                stop(f"There is no file {path}, which `{key}` names.{advice}")
+            found.append(str(choices[0]))
+        return found
+
+    def content(self, key: str) -> list[str]:
+        return [_content(path) for path in self.raw(key)]
+
+    @cached_property
+    def queries_are_rated(self) -> bool:
+        data = self.config.data
+        if data.queries_are_rated != "auto" or data.queries is None:
+            return data.queries_are_rated is True
+        from blendrec.reading.pairs import is_kaggle_layout
+
+        try:
+            return is_kaggle_layout(self.raw("data.queries")[0], data.queries_format)
+        except BlendrecError as error:
+            stop(error)
+
+    def ranking_split(self) -> str:
+        return "ranking" if self.queries_are_rated else "holdout"
+
+    def stage_split(self, stage: StageParams, split: str) -> str:
+        """If held-out pairs are in the pattern, every split has the same one as the final refit."""
+        same = stage.reads_known and covers_targets(split, self.queries_are_rated)
+        return "test" if same else split
+
+    def stage_keys(self, model: str, split: str) -> dict[str, str]:
+        """Where a model's stages lie under results/stages/, in the order that it names them."""
+        return {
+            key: f"{stage.stage}/{stage.digest()}/{self.stage_split(stage, split)}"
+            for key, stage in self.config.models[model].params.stages().items()
+        }
+
+    def stage_job(self, stage: str, digest: str, split: str) -> str:
+        params = self.stages[stage, digest]
+        covers = params.reads_known and covers_targets(split, self.queries_are_rated)
+        module = STAGES[stage].module
+        return job("build_stage", module, stage=stage, params=params, covers_targets=covers)
+
+    def model_job(self, name: str, split: str) -> str:
+        family, params, grid = self.config.models[name]
+        try:
+            params.check()
+        except BlendrecError as error:
+            stop(f"models.{name}: {error}")
+        # Only the saved blend and the ranking scores load a fitted model again.
+        keep = not split.startswith("fold") and (grid is None or name in self.config.blend.members)
+        return job("fit_model", FAMILIES[family].module, family=family, params=params, keep=keep)
+
+    def family_pattern(self, family: str) -> str:
+        """A regular expression for the names of a family's models."""
+        names = [name for name, model in self.config.models.items() if model.family == family]
+        return "|".join(name.replace(".", r"\.").replace("+", r"\+") for name in names) or "(?!)"
+
+    def member_settings(self) -> dict[str, dict[str, str]]:
+        """Each blend member's family and, if it has one, the digest of its pattern."""
+        members = {name: self.config.models[name] for name in self.config.blend.members}
+        patterns = {name: model.params.stages().get("pattern") for name, model in members.items()}
+        return {
+            "families": {name: model.family for name, model in members.items()},
+            "patterns": {name: stage.digest() for name, stage in patterns.items() if stage},
+        }
+
+    def member_patterns(self, split: str) -> list[str]:
+        keys = (self.stage_keys(name, split).get("pattern") for name in self.config.blend.members)
+        return sorted({key for key in keys if key})

@@ -1,0 +1,1 @@
+"""Lists: what to recommend to each user, which items are alike, and how good the lists are."""

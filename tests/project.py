@@ -1,0 +1,63 @@
+"""A working folder with small synthetic data, on which tests run the real workflow."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from blendrec.config import WORKFLOW, merged
+from blendrec.synthetic import write_synthetic
+
+QUICK = {
+    "data": {"ratings": "data/synthetic_ratings.csv", "queries": "data/synthetic_queries.csv"},
+    "split": {"folds": 2},
+    "models": {"pattern_ordinal": {"iterations": 30}, "pattern_gaussian": {"iterations": 30}},
+}
+# Where the models do not matter, this saves the pattern stage and two fits per split.
+BIASES_ONLY = {
+    "models": {"pattern_ordinal": None, "pattern_gaussian": None},
+    "blend": {"members": ["biases"], "method": "linear"},
+}
+
+
+class Project:
+    def __init__(self, folder, config=None, workflow=WORKFLOW):
+        self.folder, self.workflow, self.config = Path(folder), Path(workflow), QUICK
+        self.results = self.folder / "results"
+        self.ratings, self.queries = (self.folder / path for path in QUICK["data"].values())
+        if not self.ratings.exists():
+            write_synthetic(self.folder / "data", users=200, items=60, ratings=3000, queries=600)
+        self.configure(config or {})
+
+    def configure(self, override):
+        self.config = merged(self.config, override)
+        (self.folder / "test.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
+
+    def command(self, *words, cores=1):
+        fixed = ["-s", str(self.workflow / "Snakefile"), "--configfile", "test.yaml"]
+        return [sys.executable, "-m", "snakemake", *words, *fixed, "--cores", str(cores)]
+
+    def run(self, *words, cores=1, fails=False, env=None):
+        """Returns what Snakemake and its jobs printed."""
+        done = subprocess.run(
+            self.command(*words, cores=cores),
+            cwd=self.folder,
+            env=env,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        assert bool(done.returncode) == fails, done.stdout
+        return done.stdout
+
+    def pending(self, *targets, **options):
+        """The jobs that would run, by their logs' names: `models/biases/holdout`, `blend`…"""
+        printed = self.run(*targets, "--dry-run", **options)
+        return set(re.findall(r"log: results/logs/(\S+)\.log", printed))
+
+    def table(self, name):
+        path = self.results / name
+        return pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_csv(path)

@@ -1,0 +1,39 @@
+rule fit_blend:
+    input:
+        predictions=predictions(settings.blend.members, settings.blend_splits()),
+        truths=truths(settings.blend_splits()),
+    output:
+        fitted=directory("results/blend/fitted"),
+        weights="results/blend/weights.csv",
+        predictions="results/blend/held_out.parquet",
+        score="results/blend/score.json",
+        record="results/records/blend.json",
+    log:
+        "results/logs/blend.log",
+    conda:
+        "../../envs/core.yaml"
+    params:
+        job=lambda wildcards: job("fit_blend", blender_module(), blend=settings.blend),
+    script:
+        "../scripts/fit_blend.py"
+
+
+rule write_submission:
+    input:
+        blend=ancient(rules.fit_blend.output.fitted),
+        blend_record=rules.fit_blend.output.record,
+        predictions=predictions(settings.blend.members, ["test"]),
+        queries=rules.read_queries.output.table,
+        layout=rules.read_queries.output.layout,
+    output:
+        submission="results/submission.csv",
+        predictions="results/blend/test.parquet",
+        record="results/records/submission.json",
+    log:
+        "results/logs/submission.log",
+    conda:
+        "../../envs/core.yaml"
+    params:
+        job=submission_job,
+    script:
+        "../scripts/write_submission.py"

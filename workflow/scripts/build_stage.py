@@ -1,0 +1,7 @@
+from blendrec.jobs.fit import build_stage
+from blendrec.jobs.harness import running
+
+inputs, outputs = snakemake.input, snakemake.output
+
+with running(snakemake) as job:
+    build_stage(job.settings, inputs.train, inputs.extra, outputs.folder)

@@ -1,0 +1,7 @@
+from blendrec.jobs.evaluate import write_cv
+from blendrec.jobs.harness import running
+
+inputs, outputs = snakemake.input, snakemake.output
+
+with running(snakemake) as job:
+    write_cv(job.settings["models"], inputs.predictions, inputs.truths, outputs.table)

@@ -1,0 +1,15 @@
+from blendrec.jobs.fit import fit_model, read_dataset
+from blendrec.jobs.harness import running
+
+inputs, outputs = snakemake.input, snakemake.output
+
+with running(snakemake) as job:
+    job.facts = fit_model(
+        f"{snakemake.wildcards.model} on {snakemake.wildcards.split}",
+        job.settings,
+        read_dataset(inputs.train, inputs.extra),
+        inputs.stages,
+        inputs.target,
+        outputs.predictions,
+        outputs.fitted,
+    )

@@ -1,0 +1,7 @@
+from blendrec.jobs.harness import running
+from blendrec.jobs.read import queries
+
+inputs, outputs = snakemake.input, snakemake.output
+
+with running(snakemake) as job:
+    queries(inputs.sources, job.settings["format"], inputs.ratings, outputs.table, outputs.layout)

@@ -1,0 +1,7 @@
+from blendrec.jobs.evaluate import write_leaderboard
+from blendrec.jobs.harness import running
+
+inputs, outputs = snakemake.input, snakemake.output
+
+with running(snakemake) as job:
+    write_leaderboard(job.settings["models"], inputs, outputs.table)
