@@ -14,6 +14,7 @@ include: "workflow/rules/models.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/blend.smk"
 include: "workflow/rules/recommend.smk"
+include: "workflow/rules/report.smk"
 
 
 rule all:
@@ -27,9 +28,13 @@ rule all:
         rules.score_ranking.output.table,
 
 
+for each in workflow.rules:
+    watch_wiring(each)
+
+
 onstart:
-    STARTED.append(time.time())
+    start()
 
 
 onerror:
-    repeat_errors()
+    repeat_errors(STARTED[0], workflow.non_local_exec)

@@ -1,2 +1,24 @@
-channels: [conda-forge]
-dependencies: [python]
+# Jobs import blendrec and Snakemake from the Python that started the run.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - jinja2>=3.1
+  - matplotlib-base>=3.9
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - psutil>=6
+  - pyarrow>=18
+  - pydantic>=2.9
+  - pyyaml>=6
+  - scikit-learn>=1.5
+  - scipy>=1.14
+  - threadpoolctl>=3.5
+  - pip
+  - pip:
+      - chardet>=7.8
+      - clevercsv>=0.8.5
+      - myfm>=0.4
+      - python-calamine>=0.12
+      - xgboost-cpu>=3; sys_platform != 'darwin'
+      - xgboost>=3; sys_platform == 'darwin'

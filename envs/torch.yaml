@@ -1,2 +1,15 @@
-channels: [conda-forge]
-dependencies: [python]
+# For fitting the neural models. Conda takes a CUDA build where it finds a driver; on a login node
+# without one, set CONDA_OVERRIDE_CUDA to the version that the compute nodes support.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - filelock>=3.16
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - psutil>=6
+  - pyarrow>=18
+  - pydantic>=2.9
+  - pytorch>=2.11
+  - scipy>=1.14
+  - threadpoolctl>=3.5

@@ -2,6 +2,7 @@
 
 import os
 import resource
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -10,19 +11,39 @@ from blendrec.errors import BlendrecError
 from blendrec.ratings import Shape
 
 LIMIT_VARIABLE = "BLENDREC_MEMORY_GB"
+MIB = 2**20
+
+
+def own_limit() -> float | None:
+    """The user's limit in bytes, which overrides every other."""
+    given = os.environ.get(LIMIT_VARIABLE)
+    if not given:
+        return None
+    with suppress(ValueError):
+        if float(given) > 0:
+            return float(given) * 1e9
+    raise BlendrecError(f"{LIMIT_VARIABLE} must be a number of gigabytes above 0, not {given!r}.")
+
+
+def _slurm_grant() -> int:
+    """Bytes, or 0 outside a job and in a job that has its whole node."""
+    node, cpu, cpus = (
+        int(os.environ.get(f"SLURM_{name}", 0))
+        for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")
+    )
+    return MIB * (node or cpu * cpus)
 
 
 def memory_limit() -> float:
-    """Bytes that one job may use: the user's own limit, or else the machine's or container's."""
-    if os.environ.get(LIMIT_VARIABLE):
-        return float(os.environ[LIMIT_VARIABLE]) * 1e9
+    """Bytes that this job may use: the least of the machine's, the container's and Slurm's."""
     container = Path("/sys/fs/cgroup/memory.max")
     cap = container.read_text().strip() if container.exists() else "max"
-    return min(psutil.virtual_memory().total, float("inf") if cap == "max" else float(cap))
+    limits = psutil.virtual_memory().total, 0 if cap == "max" else int(cap), _slurm_grant()
+    return own_limit() or min(filter(None, limits))
 
 
-def require_memory(what: str, needed: float, shape: Shape) -> None:
-    limit = memory_limit()
+def require_memory(what: str, needed: float, shape: Shape, limit: float | None = None) -> None:
+    limit = limit or memory_limit()
     if needed > limit:
         raise BlendrecError(
             f"{what} needs about {needed / 1e9:,.1f} GB of memory for {shape.users:,} users, "

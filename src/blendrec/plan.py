@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from blendrec.config import WORKFLOW, Config
 from blendrec.errors import BlendrecError
 from blendrec.fingerprint import code_hash, file_hash
+from blendrec.memory import own_limit
 from blendrec.models import FAMILIES, STAGES
 from blendrec.models.base import StageParams
 from blendrec.settings import Settings
@@ -24,6 +25,9 @@ They are at https://www.kaggle.com/competitions/cil-collaborative-filtering-2022
 `snakemake --cores 1 download` fetches them with your Kaggle credentials.
 For your own ratings, set data.ratings and data.queries in config.yaml, or run `blendrec run FILE`.
 To try blendrec on synthetic data, run `make demo`."""
+
+KAGGLE_FILES = "data/data_train.csv", "data/sampleSubmission.csv"
+FILE_KEYS = "data.ratings", "data.queries", "data.interactions", "data.items", "split.file"
 
 _content = cache(file_hash)
 
@@ -45,10 +49,25 @@ def job(script: str, *modules: str, **settings: Any) -> str:
     return json.dumps({"code": code, "settings": settings}, sort_keys=True, default=_plain)
 
 
+def user_files(config: Config, key: str) -> list[str]:
+    """The files under a key such as `data.queries`. A zip of the same name will do."""
+    section, name = key.split(".")
+    given = getattr(getattr(config, section), name) or []
+    found = []
+    for path in (Path(x).expanduser() for x in ([given] if isinstance(given, str) else given)):
+        choices = [own for own in (path, Path(f"{path}.zip")) if own.is_file()]
+        if not choices:
+            advice = WHERE_TO_GET_DATA if str(path) in KAGGLE_FILES else ""
+            raise BlendrecError(f"There is no file {path}, which `{key}` names.{advice}")
+        found.append(str(choices[0]))
+    return found
+
+
 class Plan:
     def __init__(self, given: Mapping[str, Any]) -> None:
         try:
             self.config = Config(given)
+            own_limit()
         except BlendrecError as error:
             stop(error)
         self.stages = {
@@ -58,20 +77,17 @@ class Plan:
         }
 
     def raw(self, key: str) -> list[str]:
-        """The user's files under a key such as `data.queries`. A zip of the same name will do."""
-        section, name = key.split(".")
-        given = getattr(getattr(self.config, section), name) or []
-        found = []
-        for path in (Path(x).expanduser() for x in ([given] if isinstance(given, str) else given)):
-            choices = [own for own in (path, Path(f"{path}.zip")) if own.is_file()]
-            if not choices:
-                advice = WHERE_TO_GET_DATA if name in ("ratings", "queries") else ""
-                stop(f"There is no file {path}, which `{key}` names.{advice}")
-            found.append(str(choices[0]))
-        return found
+        try:
+            return user_files(self.config, key)
+        except BlendrecError as error:
+            stop(error)
 
     def content(self, key: str) -> list[str]:
-        return [_content(path) for path in self.raw(key)]
+        """With the files' names, which say how to read them, and without their folders."""
+        try:
+            return [f"{Path(path).name} {_content(path)}" for path in self.raw(key)]
+        except OSError as error:
+            stop(error)
 
     @cached_property
     def queries_are_rated(self) -> bool:
@@ -106,12 +122,14 @@ class Plan:
         module = STAGES[stage].module
         return job("build_stage", module, stage=stage, params=params, covers_targets=covers)
 
-    def model_job(self, name: str, split: str) -> str:
-        family, params, grid = self.config.models[name]
+    def check_model(self, name: str) -> None:
         try:
-            params.check()
+            self.config.models[name].params.check()
         except BlendrecError as error:
             stop(f"models.{name}: {error}")
+
+    def model_job(self, name: str, split: str) -> str:
+        family, params, grid = self.config.models[name]
         # Only the saved blend and the ranking scores load a fitted model again.
         keep = not split.startswith("fold") and (grid is None or name in self.config.blend.members)
         return job("fit_model", FAMILIES[family].module, family=family, params=params, keep=keep)

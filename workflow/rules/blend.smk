@@ -12,6 +12,8 @@ rule fit_blend:
         "results/logs/blend.log",
     conda:
         "../../envs/core.yaml"
+    resources:
+        **sized(tables(settings.blend.members)),
     params:
         job=lambda wildcards: job("fit_blend", blender_module(), blend=settings.blend),
     script:
@@ -23,7 +25,7 @@ rule write_submission:
         blend=ancient(rules.fit_blend.output.fitted),
         blend_record=rules.fit_blend.output.record,
         predictions=predictions(settings.blend.members, ["test"]),
-        queries=rules.read_queries.output.table,
+        queries=queries_to_submit,
         layout=rules.read_queries.output.layout,
     output:
         submission="results/submission.csv",
@@ -33,7 +35,9 @@ rule write_submission:
         "results/logs/submission.log",
     conda:
         "../../envs/core.yaml"
+    resources:
+        **sized(tables(settings.blend.members)),
     params:
-        job=submission_job,
+        job=lambda wildcards: job("write_submission", blender_module()),
     script:
         "../scripts/write_submission.py"

@@ -1,15 +1,30 @@
+import hashlib
+import json
+import shlex
 import sys
 import time
 
+from blendrec import sizing
 from blendrec.blend import BLENDERS
 from blendrec.config import MODEL_NAME
+from blendrec.console import repeat_errors
 from blendrec.jobs.harness import ERROR_PREFIX
 from blendrec.models import FAMILIES, STAGES
+from blendrec.models.base import Cost
 from blendrec.plan import Plan, job, stop
 
 plan = Plan(config)
 settings = plan.config
 STARTED = []
+
+# Snakemake puts this into shell commands as it is, which fails on a path with a space.
+if Path(sys.executable).exists():
+    sys.executable = shlex.quote(sys.executable)
+
+# Without its notes on past jobs, Snakemake would take any old result for current.
+forgotten = not any(Path(".snakemake").glob("metadata/*"))
+if forgotten and workflow.dag_settings and workflow.is_main_process:
+    workflow.dag_settings.forceall |= Path("results/records").exists()
 
 
 wildcard_constraints:
@@ -18,9 +33,16 @@ wildcard_constraints:
     digest="[0-9a-f]+",
 
 
+# Users' files are no inputs, since Snakemake would go by their dates and take braces in their
+# names for wildcards. Their content is in the job's parameter.
 def raw(key):
-    """Users' files. Their content is in the job's parameter, so their dates are ignored."""
-    return lambda wildcards: [ancient(path) for path in plan.raw(key)]
+    """Their paths, as a parameter that Snakemake does not watch because it takes `input`."""
+    return lambda wildcards, input: plan.raw(key)
+
+
+def present(key):
+    """An empty input that stops the run at once if a file is missing."""
+    return lambda wildcards: plan.raw(key)[:0]
 
 
 def when(condition, files):
@@ -29,11 +51,7 @@ def when(condition, files):
 
 def predictions(models, splits):
     """Split by split."""
-    return [
-        f"results/predictions/{model}/{split}.parquet"
-        for split in splits
-        for model in models
-    ]
+    return [f"results/predictions/{model}/{split}.parquet" for split in splits for model in models]
 
 
 def truths(splits):
@@ -69,19 +87,10 @@ def blender_module():
     return BLENDERS[settings.blend.method].module
 
 
-def submission_job(wildcards):
+def queries_to_submit(wildcards):
     if settings.data.queries is None:
         stop("A submission needs pairs to predict: set `data.queries`, or give --queries.")
-    return job("write_submission", blender_module())
-
-
-def repeat_errors():
-    """Other jobs go on after one fails, so its message would be far up the screen."""
-    for path in sorted(Path("results/logs").rglob("*.log")):
-        if STARTED and path.stat().st_mtime >= STARTED[0] - 1:
-            _, found, message = path.read_text("utf-8").partition(ERROR_PREFIX)
-            if found:
-                print(f"\n{found}{message.strip()}\n(from {path})", file=sys.stderr)
+    return "results/data/queries.parquet"
 
 
 def pairs_job(key, options):
@@ -92,6 +101,13 @@ def stage_job(stage):
     return lambda wildcards: plan.stage_job(stage, wildcards.digest, wildcards.split)
 
 
+def runnable(wildcards):
+    """An empty input that stops the run at once if a model's library is missing."""
+    if not workflow.deployment_settings.deployment_method:
+        plan.check_model(wildcards.model)
+    return []
+
+
 def stages_of(wildcards):
     return plan.stage_keys(wildcards.model, wildcards.split).values()
 
@@ -100,3 +116,72 @@ def target_of(wildcards):
     if wildcards.split == "test":
         return "results/data/queries.parquet"
     return f"results/splits/{wildcards.split}/target.parquet"
+
+
+def sized(*costs):
+    """Resources from functions that take wildcards and return a cost."""
+
+    def of(wildcards):
+        return [cost(wildcards) for cost in costs]
+
+    def limit():
+        return sizing.job_limit(workflow.non_local_exec)
+
+    return {
+        "mem_mb": lambda wildcards, attempt: sizing.megabytes(of(wildcards), attempt, limit()),
+        "runtime": lambda wildcards, attempt: sizing.minutes(of(wildcards), attempt),
+    }
+
+
+def reading(key):
+    return lambda wildcards: sizing.reading_cost(plan.raw(key))
+
+
+def tables(models=()):
+    return lambda wildcards: sizing.tables_cost(len(models))
+
+
+def lists(wildcards):
+    return sizing.lists_cost()
+
+
+def members_held(wildcards):
+    models = [settings.models[name].params for name in settings.blend.members]
+    return Cost(sum(sizing.model_cost(params).bytes for params in models), 0)
+
+
+def stage_built(stage):
+    return lambda wildcards: sizing.stage_cost(plan.stages[stage, wildcards.digest])
+
+
+def model_fitted(wildcards):
+    return sizing.model_cost(settings.models[wildcards.model].params)
+
+
+def refusal():
+    """Why a model that this run has yet to fit is too large, or nothing."""
+    fits = {f"fit_{family}" for family in FAMILIES}
+    names = (x.wildcards.model for x in workflow.dag.needrun_jobs() if x.rule.name in fits)
+    models = {name: settings.models[name].params for name in names}
+    return sizing.refusal(models, sizing.job_limit(workflow.non_local_exec))
+
+
+def start():
+    """If the ratings are read already, no job need run to know that a model is too large."""
+    STARTED.append(time.time())
+    unread = any(x.rule.name == "read_ratings" for x in workflow.dag.needrun_jobs())
+    if not unread and refusal():
+        stop(refusal())
+
+
+def watch_wiring(watched):
+    """Snakemake sees the set of a job's inputs, but not their names, their order or the script."""
+
+    def wiring(wildcards):
+        inputs = watched.expand_input(dict(wildcards.items()))[0]
+        files = [*inputs, *inputs.items(), *watched.output.items()]
+        text = json.dumps([files, Path(watched.script).name])
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    if watched.script and watched.output:
+        watched.set_params(wiring=wiring)

@@ -1,6 +1,17 @@
+# The files are no outputs, because Snakemake deletes those when a job starts or fails.
+rule download:
+    log:
+        "results/logs/download.log",
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    script:
+        "../scripts/download.py"
+
+
 rule read_ratings:
     input:
-        source=raw("data.ratings"),
+        present("data.ratings"),
     output:
         table="results/data/ratings.parquet",
         unrated="results/data/unrated.parquet",
@@ -11,7 +22,10 @@ rule read_ratings:
     conda:
         "../../envs/core.yaml"
     threads: settings.sections.threads
+    resources:
+        **sized(reading("data.ratings")),
     params:
+        sources=raw("data.ratings"),
         job=lambda wildcards: job(
             "read_ratings",
             content=plan.content("data.ratings"),
@@ -23,7 +37,7 @@ rule read_ratings:
 
 rule read_queries:
     input:
-        sources=raw("data.queries"),
+        present("data.queries"),
         ratings=rules.read_ratings.output.table,
     output:
         table="results/data/queries.parquet",
@@ -33,7 +47,10 @@ rule read_queries:
         "results/logs/data/queries.log",
     conda:
         "../../envs/core.yaml"
+    resources:
+        **sized(reading("data.queries"), tables()),
     params:
+        sources=raw("data.queries"),
         job=lambda wildcards: job(
             "read_queries",
             content=plan.content("data.queries"),
@@ -52,7 +69,7 @@ for label, key, options in [
         name:
             f"read_{label}"
         input:
-            sources=raw(key),
+            present(key),
         output:
             table=f"results/data/{label}.parquet",
             record=f"results/records/data/{label}.json",
@@ -60,10 +77,29 @@ for label, key, options in [
             f"results/logs/data/{label}.log",
         conda:
             "../../envs/core.yaml"
+        resources:
+            **sized(reading(key)),
         params:
+            sources=raw(key),
             job=pairs_job(key, options),
         script:
             "../scripts/read_pairs.py"
+
+
+rule check_memory:
+    input:
+        rules.read_ratings.output.summary,
+    output:
+        passed=touch("results/data/memory.checked"),
+    log:
+        "results/logs/data/memory.log",
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    params:
+        message=lambda wildcards, input: refusal() and f"{ERROR_PREFIX}{refusal()}",
+    shell:
+        "test -z {params.message:q} || (echo {params.message:q} | tee {log} >&2; false)"
 
 
 rule split_ratings:
@@ -78,8 +114,11 @@ rule split_ratings:
             lambda wildcards: settings.split.affecting(wildcards.split).file,
             ["results/data/holdout_pairs.parquet"],
         ),
-        # So that a broken query file stops the run before any fit.
-        checked=ancient(rules.read_queries.output.layout),
+        # So that a broken query file or too large a model stops the run before any fit.
+        checked=[
+            ancient(rules.read_queries.output.layout),
+            ancient(rules.check_memory.output.passed),
+        ],
     output:
         train="results/splits/{split}/train.parquet",
         extra="results/splits/{split}/extra.parquet",
@@ -90,9 +129,9 @@ rule split_ratings:
         "results/logs/splits/{split}.log",
     conda:
         "../../envs/core.yaml"
+    resources:
+        **sized(tables()),
     params:
-        job=lambda wildcards: job(
-            "split_ratings", split=settings.split.affecting(wildcards.split)
-        ),
+        job=lambda wildcards: job("split_ratings", split=settings.split.affecting(wildcards.split)),
     script:
         "../scripts/split_ratings.py"

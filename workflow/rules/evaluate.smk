@@ -12,6 +12,8 @@ rule write_leaderboard:
         "results/logs/leaderboard.log",
     conda:
         "../../envs/core.yaml"
+    resources:
+        **sized(tables()),
     params:
         job=lambda wildcards: job("write_leaderboard", models=settings.leaderboard),
     script:
@@ -29,6 +31,8 @@ rule cross_validate:
         "results/logs/cv.log",
     conda:
         "../../envs/core.yaml"
+    resources:
+        **sized(tables()),
     params:
         job=lambda wildcards: job("cross_validate", models=settings.cv),
     script:

@@ -14,6 +14,8 @@ for stage, entry in STAGES.items():
         conda:
             f"../../envs/{entry.environment}.yaml"
         threads: settings.sections.threads if entry.threaded else 1
+        resources:
+            **sized(tables(), stage_built(stage)),
         params:
             job=stage_job(stage),
         script:
@@ -26,6 +28,7 @@ for family, entry in FAMILIES.items():
         name:
             f"fit_{family}"
         input:
+            runnable,
             train=rules.split_ratings.output.train,
             extra=rules.split_ratings.output.extra,
             target=target_of,
@@ -42,6 +45,9 @@ for family, entry in FAMILIES.items():
         conda:
             f"../../envs/{entry.environment}.yaml"
         threads: settings.sections.threads if entry.threaded else 1
+        resources:
+            **sized(tables(), model_fitted),
+            gpu=lambda wildcards: settings.models[wildcards.model].params.gpus(),
         params:
             job=lambda wildcards: plan.model_job(wildcards.model, wildcards.split),
         script:

@@ -1,10 +1,10 @@
 rule save_model:
     input:
         unpack(lambda wildcards: member_inputs("test")),
+        present("data.items"),
         blend=ancient(rules.fit_blend.output.fitted),
         blend_record=rules.fit_blend.output.record,
         score=rules.fit_blend.output.score,
-        titles=raw("data.items"),
     output:
         folder=directory("results/model"),
         record="results/records/model.json",
@@ -13,7 +13,10 @@ rule save_model:
     conda:
         "../../envs/core.yaml"
     threads: settings.sections.threads
+    resources:
+        **sized(tables(), members_held),
     params:
+        titles=raw("data.items"),
         job=lambda wildcards: job(
             "save_model",
             **plan.member_settings(),
@@ -37,6 +40,8 @@ rule recommend_items:
     conda:
         "../../envs/core.yaml"
     threads: settings.sections.threads
+    resources:
+        **sized(members_held, lists),
     params:
         job=lambda wildcards: job(
             "recommend_items", n=settings.recommend.n, order=settings.recommend.order
@@ -56,6 +61,8 @@ rule find_similar_items:
         "results/logs/similar_items.log",
     conda:
         "../../envs/core.yaml"
+    resources:
+        **sized(members_held, lists),
     params:
         job=lambda wildcards: job("find_similar_items", n=settings.recommend.n),
     script:
@@ -73,6 +80,8 @@ rule score_ranking:
         "results/logs/ranking.log",
     conda:
         "../../envs/core.yaml"
+    resources:
+        **sized(tables(), members_held, lists),
     params:
         job=lambda wildcards: job(
             "score_ranking",

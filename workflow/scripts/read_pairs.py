@@ -1,7 +1,7 @@
 from blendrec.jobs.harness import running
 from blendrec.jobs.read import pairs
 
-inputs, outputs = snakemake.input, snakemake.output
+outputs = snakemake.output
 
 with running(snakemake) as job:
-    pairs(inputs.sources, job.settings["format"], outputs.table)
+    pairs(snakemake.params.sources, job.settings["format"], outputs.table)

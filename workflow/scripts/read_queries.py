@@ -4,4 +4,10 @@ from blendrec.jobs.read import queries
 inputs, outputs = snakemake.input, snakemake.output
 
 with running(snakemake) as job:
-    queries(inputs.sources, job.settings["format"], inputs.ratings, outputs.table, outputs.layout)
+    queries(
+        snakemake.params.sources,
+        job.settings["format"],
+        inputs.ratings,
+        outputs.table,
+        outputs.layout,
+    )

@@ -1,7 +1,9 @@
+from types import SimpleNamespace
+
 from blendrec.jobs.harness import running
 from blendrec.jobs.recommend import save_model
 
-inputs, outputs = snakemake.input, snakemake.output
+inputs = SimpleNamespace(**dict(snakemake.input.items()), titles=snakemake.params.titles)
 
 with running(snakemake) as job:
-    save_model(job.settings, inputs, outputs.folder)
+    save_model(job.settings, inputs, snakemake.output.folder)

@@ -58,20 +58,29 @@ class Job:
 
 
 @contextmanager
-def running(snakemake: Any) -> Iterator[Job]:
-    """Progress goes to the console and the log. The record is written last, after success."""
+def logged(snakemake: Any) -> Iterator[None]:
+    """Progress and errors go to the console and the log."""
     log.setLevel(logging.INFO)
     log.propagate = False
     log.addHandler(logging.StreamHandler())
-    log.addHandler(logging.FileHandler(snakemake.log[0], "w", encoding="utf-8"))
+    logging.raiseExceptions = False  # On a full disk, the log cannot take the message either.
     try:
-        with parallel.threads(snakemake.threads):
-            job = Job(snakemake)
-            yield job
-            write_json(job.record(), snakemake.output.record)
+        log.addHandler(logging.FileHandler(snakemake.log[0], "w", encoding="utf-8"))
+        yield
+    except KeyboardInterrupt:
+        sys.exit(130)
     except (BlendrecError, OSError, MemoryError) as error:
         log.error("%s%s", ERROR_PREFIX, str(error) or "out of memory")
         sys.exit(1)
     except Exception:
         log.exception("%s%s failed unexpectedly.", ERROR_PREFIX, snakemake.rule)
         sys.exit(1)
+
+
+@contextmanager
+def running(snakemake: Any) -> Iterator[Job]:
+    """The record is written last, after success."""
+    with logged(snakemake), parallel.threads(snakemake.threads):
+        job = Job(snakemake)
+        yield job
+        write_json(job.record(), snakemake.output.record)

@@ -12,6 +12,8 @@ from typing import Any
 
 import numba
 
+from blendrec.numba_cache import with_own_files
+
 _HERE = Path(__file__).parent
 _SOURCE = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
 _CACHE = Path(numba.config.CACHE_DIR or _HERE / "__pycache__")  # type: ignore[attr-defined]
@@ -25,7 +27,7 @@ def _compiler(**options: Any) -> Callable[[Kernel], Kernel]:
         config: Any = numba.config
         before, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE)
         try:
-            return numba.njit(nogil=True, error_model="numpy", **options)(function)
+            return with_own_files(numba.njit(nogil=True, error_model="numpy", **options)(function))
         finally:
             config.CACHE_DIR = before
 

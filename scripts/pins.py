@@ -1,0 +1,27 @@
+"""`make pins`: write constraints.txt from the installed versions of what blendrec can require."""
+
+from importlib.metadata import requires, version
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+EXTRAS = "dev", "kaggle", "slurm", "torch", "xgboost"
+# Later Pythons need another release of these.
+OLD, NEW = "; python_version < '3.12'", "; python_version >= '3.12'"
+BY_PYTHON = {"myfm": [f"myfm==0.5.0{NEW}"], "setuptools": []}
+
+pending, seen = [("blendrec", extra) for extra in EXTRAS], set()
+while pending:
+    name, extra = pending.pop()
+    if (name, extra) not in seen:
+        seen.add((name, extra))
+        for need in map(Requirement, requires(name) or []):
+            if not need.marker or need.marker.evaluate({"extra": extra}):
+                pending += [(canonicalize_name(need.name), x) for x in need.extras or [""]]
+
+lines = ["# Written by `make pins`. As pip constraints, these fix versions and install nothing."]
+for name in sorted({name for name, _ in seen} - {"blendrec"}):
+    pin = f"{name}=={version(name).partition('+')[0]}"
+    lines += [pin + OLD, *BY_PYTHON[name]] if name in BY_PYTHON else [pin]
+Path("constraints.txt").write_text("\n".join(lines) + "\n")
