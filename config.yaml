@@ -33,6 +33,7 @@ models:
     pair_features: true
     noise_scales: true
     user_cutpoints: true
+    neighbours: true
   pattern_gaussian:
     family: bfm
     likelihood: gaussian
@@ -41,10 +42,13 @@ models:
     pattern_priors: true
     pair_features: true
     noise_scales: true
-    neighbours: true
+  item_neighbours:
+    family: knn
+    axis: item
+    k: 30
 
 blend:
-  members: [pattern_ordinal, pattern_gaussian]
+  members: [pattern_ordinal, pattern_gaussian, item_neighbours]
   # varying lets the weights depend on support and uncertainty; linear is the paper's.
   method: varying
   # folds fits the weights on out-of-fold predictions: more rows, for a fit per fold.

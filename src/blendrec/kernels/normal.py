@@ -21,7 +21,7 @@ def _polynomial(
     exact: Callable[[float], float], low: float, high: float, degree: int
 ) -> Callable[[Lanes], Lanes]:
     middle, half = (low + high) / 2, (high - low) / 2
-    series = chebyshev.chebinterpolate(lambda at: [exact(middle + half * x) for x in at], degree)
+    series = chebyshev.chebinterpolate(np.vectorize(lambda x: exact(middle + half * x)), degree)
     terms = chebyshev.cheb2poly(series)[::-1].astype(np.float32)
 
     @inline

@@ -140,28 +140,17 @@ class Ease:
         chosen = chosen[order]
         return chosen, groups, self.places[items[chosen]]
 
-    def scores(self, inside: Rows, leverages: Floats, users: Ints, items: Ints) -> Floats:
-        """Scores as if each user had been left out of the fit; NaN for items outside the head.
+    def scores(self, inside: Rows, leverages: Floats, groups: Ints, wanted: Ints) -> Floats:
+        """Scores of `grouped` pairs, as if each user had been left out of the fit.
 
         Removing a row is a rank-one change of P. So a pair scores alike in the pattern or out of
         it, which lets training pairs stand for the pairs to predict.
         """
-        chosen, groups, wanted = self.grouped(users, items, len(inside))
-        found = np.empty(len(chosen), np.float32)
+        out = np.empty(len(wanted), np.float32)
 
         def work(a: int, b: int) -> None:
             own = inside.starts[a:], inside.columns, leverages[a:b]
-            _scores(*own, self.inverse, groups[a:], wanted, found)
+            _scores(*own, self.inverse, groups[a:], wanted, out)
 
         parallel.run(work, parallel.balanced(groups))
-        out = np.full(len(users), np.nan, np.float32)
-        out[chosen] = found
         return out
-
-    def partial_correlations(self, keep: int) -> tuple[Ints, Floats]:
-        """For each head item, the places and strengths of its most positive direct partners."""
-        scale = np.diag(self.inverse) ** -0.5
-        strengths = (-self.inverse * scale * scale[:, None]).clip(0)
-        keep = min(keep, len(strengths))
-        partners = np.sort(np.argpartition(-strengths, keep - 1, axis=1)[:, :keep], axis=1)
-        return partners.astype(np.int32), np.take_along_axis(strengths, partners, axis=1)

@@ -13,9 +13,11 @@ from blendrec.models.base import Cost, StageParams
 from blendrec.pattern import spectral
 from blendrec.pattern.ease import Ease, restricted
 from blendrec.pattern.logistic import Logistic
+from blendrec.pattern.partners import Partners
 from blendrec.ratings import Known, Rows, Shape
 
 COUNT_WEIGHT = 0.3
+PAIR_FEATURES = ("pair_ease", "pair_logit", "pair_partners")
 
 
 class PatternParams(StageParams):
@@ -76,6 +78,7 @@ class Pattern:
     logistic: Logistic
     codes: Floats
     ease: Ease
+    partners: Partners
     inside: Rows  # Each user's pairs with the head of `ease`.
     leverages: Floats
     pair_means: Floats  # One per pair feature.
@@ -98,12 +101,13 @@ class Pattern:
         ridge = 1.3 * len(known) ** 0.5 if params.ridge == "auto" else params.ridge
         ease = Ease.fit(by_user, params.head, ridge)
         inside = restricted(by_user, ease.places)
-        # A pair's own presence raises its logit. That is a fair feature only if the pairs to
-        # predict are present too; the EASE score is fair either way.
-        count = 2 if known.covers_targets else 1
+        # A pair's own presence raises all but its EASE score. The others are fair features only if
+        # the pairs to predict are present too.
+        count = len(PAIR_FEATURES) if known.covers_targets else 1
         pattern = cls(
-            *(user_features, item_features, directions, user_map, logistic, codes, ease, inside),
-            *(ease.leverages(inside), np.zeros(count, np.float32), np.ones(count, np.float32)),
+            *(user_features, item_features, directions, user_map, logistic, codes),
+            *(ease, Partners.of(ease), inside, ease.leverages(inside)),
+            *(np.zeros(count, np.float32), np.ones(count, np.float32)),
         )
         sample = slice(None, None, 1 + len(known) // 200_000)
         raw = np.ma.masked_invalid(pattern._raw(known.users[sample], known.items[sample]))
@@ -111,10 +115,16 @@ class Pattern:
         return replace(pattern, pair_means=means.astype("f4"), pair_spreads=spreads.astype("f4"))
 
     def _raw(self, users: Ints, items: Ints) -> Floats:
-        scores = [self.ease.scores(self.inside, self.leverages, users, items)]
-        if len(self.pair_means) > 1:
-            scores.append(self.logistic.logits(self.codes, users, items))
-        return np.stack(scores)
+        """In the order of `PAIR_FEATURES`; NaN where an item lies outside a score's head."""
+        scores = np.full((len(self.pair_means), len(users)), np.nan, np.float32)
+        chosen, *grouped = self.ease.grouped(users, items, len(self.inside))
+        scores[0, chosen] = self.ease.scores(self.inside, self.leverages, *grouped)
+        if len(scores) > 1:
+            scores[1] = self.logistic.logits(self.codes, users, items)
+            shares = np.square(self.partners.strengths)
+            shares /= shares.sum(axis=1, keepdims=True) + 1e-12
+            scores[2, chosen] = self.partners.sums(self.inside, shares, *grouped)
+        return scores
 
     def pair_features(self, users: Ints, items: Ints) -> Floats:
         """How likely each pair was to be rated: standardised scores, a row per kind of score."""

@@ -1,6 +1,5 @@
 """The Markov chain: both sides' parameters, and the order in which they are redrawn."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -16,10 +15,10 @@ from blendrec.models.bfm.prior import Basis, Prior
 from blendrec.models.bfm.sweep import Layout, Observed, sweep_rows
 from blendrec.models.ordinal import chances_above, expectation
 
-K = lambda n, d: float(os.environ.get(n, d))
-RELAXATION = K(
-    "RELAX", -0.6
-)  # Adler's over-relaxation: overshoot each conditional mean, to mix faster.
+# For factors, the bias, slopes, log noise precisions and log gaps, on a latent scale near 1:
+START_SPREADS = (0.25, 0.4, 0.05, 0.2, 0.2)  # The prior's deviation at the start.
+RATES = (0.1, 0.05, 0.005, 0.02, 0.02)  # Each λ is Gamma(½, rate).
+
 NO_FLOATS = np.empty(0, np.float32)
 
 
@@ -37,17 +36,13 @@ def _start(
     """A side at its starting point, with weak hyperpriors for standardised ratings."""
     count = len(data.starts) - 1
     sizes = [layout.rank, 1, layout.slopes, layout.noise, len(log_gaps)]
-    spreads = np.repeat([K("INIT", 0.25), 0.4, 0.05, 0.2, 0.2], sizes)
-    shapes = np.repeat([K("SHAPE", 0.5), 0.5, 0.5, 0.5, 0.5], sizes)
-    rates = np.repeat([K("RATE", 0.1), 0.05, 0.005, 0.02, 0.02], sizes)
+    spreads, rates = np.repeat(START_SPREADS, sizes), np.repeat(RATES, sizes)
     means = np.concatenate([np.zeros(layout.linear + layout.noise), log_gaps])
     values = aligned_zeros(count, len(means))
     values[:, : len(means)] = means
-    values[:, : layout.rank] = K("INIT2", 0.1) * rng.standard_normal(
-        (count, layout.rank), np.float32
-    )
+    values[:, : layout.rank] = 0.1 * rng.standard_normal((count, layout.rank), np.float32)
     blocks = parallel.balanced(data.starts, max(16, count // 2048))
-    return Side(data, values, Prior(basis, means, spreads, shapes, rates), blocks)
+    return Side(data, values, Prior(basis, means, spreads, rates), blocks)
 
 
 class Chain:
@@ -64,8 +59,9 @@ class Chain:
         levels: int,
         burn_in: int,
         seed: int,
+        power: float = 1.0,
     ) -> None:
-        self.layout, self.burn_in = layout, burn_in
+        self.layout, self.burn_in, self.power = layout, burn_in, power
         self.rng = np.random.default_rng(seed)
         self.count = int(data[0].starts[-1])
         self.noise_precision = 1.0
@@ -141,7 +137,7 @@ class Chain:
             means = prior.means(first, last)
             squares = sweep_rows(
                 *(first, last, side.data, self.layout, side.values, other.values),
-                *(means, prior.precisions, self.noise_precision, self.cuts, RELAXATION, key),
+                *(means, prior.precisions, self.noise_precision, self.cuts, self.power, key),
                 self.fitted if is_users else NO_FLOATS,
             )
             if personal:
@@ -167,9 +163,9 @@ class Chain:
         if shared and (burning or self.sweeps % 4 == 0):
             self._shared_step()
         # Factors start as noise, and a free λ would shrink them away before they find the signal.
-        if self.sweeps < self.burn_in * K("HOLD", 0.5):
+        if self.sweeps < self.burn_in / 2:
             for side in self.users, self.items:
-                side.prior.precisions[: self.layout.rank] = K("INIT", 0.25) ** -2
+                side.prior.precisions[: self.layout.rank] = START_SPREADS[0] ** -2
         self.sweeps += 1
 
     def training_error(self, scale: Scale) -> float:

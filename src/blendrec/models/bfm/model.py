@@ -17,6 +17,7 @@ from blendrec.models.bfm.params import BFMParams
 from blendrec.models.bfm.sweep import Layout
 from blendrec.models.ordinal import chances_above, expectation
 from blendrec.pattern import Pattern
+from blendrec.pattern.stage import PAIR_FEATURES
 from blendrec.ratings import Ratings, Rows
 
 BLOCK = 1 << 20  # Pairs scored at once, which bounds the memory.
@@ -37,7 +38,9 @@ def start_chain(
     layout = Layout(params.factors(train.shape), len(features), int(params.noise_scales), gaps)
     data = observe(train, scale, features, True), observe(train, scale, features, False)
     bases = user_basis, item_basis
-    chain = Chain(data, bases, layout, len(scale.levels), params.warm_up(), params.seed)
+    chain = Chain(
+        data, bases, layout, len(scale.levels), params.warm_up(), params.seed, params.power
+    )
     return chain, scale, user_features
 
 
@@ -125,7 +128,7 @@ class BFM(Model):
             names = (np.format_float_positional(level, trim="-") for level in self.scale.levels)
             columns |= {f"p_{name}": chance for name, chance in zip(names, chances, strict=True)}
         features = _pair_features(self.params, pairs)
-        columns |= dict(zip(("pair_ease", "pair_logit"), features, strict=False))
+        columns |= dict(zip(PAIR_FEATURES, features, strict=False))
         if self.neighbours and pairs.pattern:
             hints = self.neighbours.hints(pairs.users, pairs.items, pairs.pattern)
             columns |= {name: hint * spread**2 / self.scale.spread for name, hint in hints.items()}

@@ -9,7 +9,7 @@ from blendrec.arrays import Floats
 from blendrec.kernels.lanes import aligned_zeros
 from blendrec.models.bfm import cutpoints
 from blendrec.models.bfm.average import Average, Posterior
-from blendrec.models.bfm.chain import NO_FLOATS, RELAXATION
+from blendrec.models.bfm.chain import NO_FLOATS
 from blendrec.models.bfm.inputs import Features
 from blendrec.models.bfm.sweep import Layout, Observed, sweep_rows
 
@@ -27,11 +27,12 @@ class Newcomer:
     weights: Floats  # From a constant and the features to the prior's means.
     precisions: Floats
     anchor: int
+    power: float
 
     @classmethod
     def of(cls, average: Average, features: Features) -> Self:
         items, projection = average.sides[1], average.chain.users.prior.basis.projection
-        values = aligned_zeros(*items.whole.shape)
+        values = aligned_zeros(len(items.whole), items.whole.shape[1])
         values[:] = items.whole / average.samples
         return cls(
             values,
@@ -40,6 +41,7 @@ class Newcomer:
             (projection @ average.coefficients).astype(np.float32),
             average.precisions.astype(np.float32),
             average.chain.anchor,
+            average.chain.power,
         )
 
     def sample(
@@ -52,7 +54,7 @@ class Newcomer:
         own = aligned_zeros(*means.shape)
         own[:, : layout.width] = means
         draws = np.empty((BURN_IN + SAMPLES, own.shape[1]), np.float32)
-        fixed = self.items, means, self.precisions, noise_precision, cuts, RELAXATION
+        fixed = self.items, means, self.precisions, noise_precision, cuts, self.power
         for step in range(len(draws)):
             sweep_rows(0, 1, data, layout, own, *fixed, step, NO_FLOATS)
             draws[step] = own[0]

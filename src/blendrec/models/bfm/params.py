@@ -13,9 +13,12 @@ from blendrec.ratings import Shape
 
 class BFMParams(BayesianParams):
     rank: PositiveInt | Literal["auto"] = Field(
-        "auto", description="auto: 12, 28 or 44, more on denser data."
+        "auto", description="auto: 11, 27 or 43, more on denser data."
     )
     burn_in: NonNegativeInt = Field(30, description="Sweeps left out; at most a fifth of all.")
+    power: float = Field(
+        0.95, gt=0, le=1, description="Of the likelihood. Below 1, spare factors cannot fit noise."
+    )
     implicit_rank: PositiveInt = Field(128, description="Singular directions of implicit features.")
     pattern_priors: bool = Field(False, description="Centre the priors on pattern features.")
     pair_features: bool = Field(False, description="How likely a pair was, with its own slopes.")
@@ -29,10 +32,10 @@ class BFMParams(BayesianParams):
         return {"pattern": self.pattern} if used else {}
 
     def factors(self, shape: Shape) -> int:
-        """The automatic ranks leave four columns of whole vectors for the other terms."""
+        """The automatic ranks leave five columns of whole vectors for the other terms."""
         if self.rank != "auto":
             return self.rank
-        return 12 + 16 * int(np.searchsorted([6, 40], shape.density))
+        return 11 + 16 * int(np.searchsorted([6, 40], shape.density))
 
     def warm_up(self) -> int:
         return min(self.burn_in, self.iterations // 5)

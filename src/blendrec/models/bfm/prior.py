@@ -17,6 +17,7 @@ from blendrec.linalg import principal_axes
 
 STRENGTHS = np.geomspace(1e-3, 1e2, 34)  # The variance that features explain, over the rest.
 POWERS = (1.0, 2.0, 3.0, 4.0)  # 2 is a ridge regression on the features as they are.
+SHAPE = 0.5  # Of the Gamma prior on λ.
 MEAN_VARIANCE = 1e4  # Of μ, in units of 1/λ.
 
 
@@ -50,11 +51,9 @@ class Basis:
 class Prior:
     """The current draw of the coefficients and of λ, for every column of one side."""
 
-    def __init__(
-        self, basis: Basis, means: Floats, spreads: Floats, shapes: Floats, rates: Floats
-    ) -> None:
+    def __init__(self, basis: Basis, means: Floats, spreads: Floats, rates: Floats) -> None:
         self.basis, self.rates = basis, rates
-        self.shapes = shapes + len(basis.columns) / 2
+        self.shape = SHAPE + len(basis.columns) / 2
         self.coefficients = np.zeros((basis.columns.shape[1], len(means)), np.float32)
         self.coefficients[0] = means * len(basis.columns) ** 0.5
         self.precisions = (spreads**-2.0).astype(np.float32)
@@ -74,9 +73,9 @@ class Prior:
         outside = np.maximum(squares - (moved**2).sum(axis=0), 0)
         seen = moved + self.coefficients
         rates = self.rates + (outside + self._unexplained @ seen**2) / 2
-        evidence = -self._volumes - self.shapes * np.log(rates)
+        evidence = -self._volumes - self.shape * np.log(rates)
         chosen = np.argmax(evidence + rng.gumbel(size=evidence.shape), axis=0)
-        precisions = rng.gamma(self.shapes) / rates[chosen, np.arange(len(chosen))]
+        precisions = rng.gamma(self.shape, size=len(chosen)) / rates[chosen, np.arange(len(chosen))]
         share = 1 - self._unexplained[chosen].T
         noise = rng.standard_normal(seen.shape) * np.sqrt(share / precisions)
         self.coefficients = (share * seen + noise).astype(np.float32)

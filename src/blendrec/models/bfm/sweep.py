@@ -26,6 +26,8 @@ from blendrec.kernels.lanes import (
 )
 from blendrec.kernels.normal import exp, quantile, truncated
 
+RELAXATION = -0.8  # Adler's over-relaxation: overshoot each conditional mean, to mix faster.
+
 
 class Layout(NamedTuple):
     """Columns: `rank` factors, the bias, `slopes`, a log noise precision, and log cutpoint gaps."""
@@ -82,7 +84,7 @@ def sweep_rows(
     prior_precisions: Floats,
     noise_precision: float,
     cuts: Floats,
-    relaxation: float,
+    power: float,
     key: int,
     fitted: Floats,
 ) -> float:
@@ -90,7 +92,8 @@ def sweep_rows(
 
     `prior_means` starts at row `first`. `cuts` is empty for the gaussian likelihood; for probit
     it holds the levels' bounds in one row, or in one row per user, and the latent values are
-    drawn afresh. If `fitted` is not empty, it receives each rating's new mean.
+    drawn afresh. If `fitted` is not empty, it receives each rating's new mean. The terms of
+    the mean are drawn under the likelihood raised to `power`.
     """
     starts, partners, targets, features, is_users = data
     rank, linear = layout.rank, layout.rank + 1 + layout.slopes
@@ -102,7 +105,8 @@ def sweep_rows(
     normals = -np.int64(block.ctypes.data) % (4 * LANES) // 4
     bounds = normals + gathered
     base = bounds + 2 * LANES
-    keep, refresh = np.float32(relaxation), np.float32(math.sqrt(1 - relaxation**2))
+    keep, refresh = np.float32(RELAXATION), np.float32(math.sqrt(1 - RELAXATION**2))
+    trust = np.float32(power)
     squares = 0.0
 
     for row in range(first, last):
@@ -164,10 +168,10 @@ def sweep_rows(
                 pull += weighted * residual
                 curvature += weighted * value
             prior = prior_precisions[column]
-            variance = np.float32(1) / (total(curvature) + prior)
+            variance = np.float32(1) / (trust * total(curvature) + prior)
             away = prior * (prior_means[row - first, column] - own[row, column])
             jitter = refresh * np.sqrt(variance) * block[normals + column]
-            change = (total(pull) + away) * (variance - keep * variance) + jitter
+            change = (trust * total(pull) + away) * (variance - keep * variance) + jitter
             own[row, column] += change
             previous = current
 
