@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from sklearn.model_selection import train_test_split
 
-from blendrec import parallel
+from blendrec import metrics, parallel
+from blendrec.dataset import Dataset
 from blendrec.errors import BlendrecError
 from blendrec.models import FAMILIES
 from blendrec.models.base import Context, Pairs
@@ -17,15 +17,14 @@ from blendrec.predictor import Predictor
 from blendrec.progress import Progress
 from blendrec.ratings import Ratings
 from blendrec.reading.ratings import read_ratings
+from blendrec.splits import SplitSettings, make_split
 
 
-def holdout(path: Path) -> list[Ratings]:
-    table = read_ratings(path).ratings
-    users, items = (table[side].factorize()[0].astype(np.int32) for side in ("user", "item"))
-    values = table["rating"].to_numpy(np.float32)
-    ratings = Ratings(users, items, values, int(users.max()) + 1, int(items.max()) + 1)
-    parts = train_test_split(np.arange(len(ratings)), test_size=0.2, random_state=42)
-    return [ratings.take(np.sort(rows)) for rows in parts]
+def holdout(path: Path) -> tuple[Ratings, Ratings]:
+    split = make_split("holdout", SplitSettings(), read_ratings(path).ratings)
+    data = Dataset.of(split.train, split.extra, covers_targets=False)
+    values = split.truth["rating"].to_numpy(np.float32)
+    return data.train, Ratings(*data.indices(split.truth), values, len(data.users), len(data.items))
 
 
 def measure(family: str, train: Ratings, test: Ratings, **settings: object) -> tuple[float, float]:
@@ -34,7 +33,7 @@ def measure(family: str, train: Ratings, test: Ratings, **settings: object) -> t
     start = time.perf_counter()
     model = Predictor.fit(family, params, train, Context(Progress(family)))
     errors = model.score(Pairs(test.users, test.items)) - test.values
-    return time.perf_counter() - start, np.sqrt(np.square(errors, dtype=np.float64).mean())
+    return time.perf_counter() - start, metrics.rmse(errors)
 
 
 def main() -> None:

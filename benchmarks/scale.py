@@ -1,0 +1,104 @@
+"""Run the real workflow on synthetic ratings of growing size, with time and memory per job."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from benchmarks import table
+from benchmarks.bench import process, workflow
+from benchmarks.table import Row, megabytes, ratio, seconds
+from benchmarks.worker import Found
+from blendrec.config import merged, preset
+from blendrec.errors import BlendrecError
+
+
+class Size(NamedTuple):
+    users: int
+    items: int
+    ratings: int
+    queries: int = 0
+
+
+CIL = Size(10_000, 1_000, 1_200_000, 1_200_000)
+TINY = Size(200, 60, 3_000, 600)
+SWEEPS = 5
+
+
+def _run(options: Any, size: Size, config: dict[str, Any], *targets: str) -> Found:
+    with TemporaryDirectory() as scratch:
+        out, flags = Path(scratch), (f"--{key}={value}" for key, value in size._asdict().items())
+        process(sys.executable, "-m", "blendrec.synthetic", out / "data", *flags)
+        queries = "data/synthetic_queries.csv" if size.queries else None
+        files = {"data": {"ratings": "data/synthetic_ratings.csv", "queries": queries}}
+        return workflow(out, merged(config, files), options.cores, *targets)
+
+
+def _measure(
+    options: Any, size: Size, config: dict[str, Any], *targets: str, shrink: int = 1
+) -> tuple[Size, Found]:
+    """A tiny run comes first, to fill numba's cache. Under --quick it is the only one."""
+    tiny = TINY._replace(ratings=TINY.ratings // shrink, queries=TINY.queries * bool(size.queries))
+    found = _run(options, tiny, config, *targets)
+    return (tiny, found) if options.quick else (size, _run(options, size, config, *targets))
+
+
+def _rows(size: Size, found: Found, base: Found | None = None) -> Iterator[Row]:
+    """The whole run, and then each job."""
+
+    def figures(run: Found) -> dict[str, tuple[float, float, float]]:
+        keys = "seconds", "cpu_seconds", "peak_bytes"
+        jobs = {name: tuple(job[key] for key in keys) for name, job in run["jobs"].items()}
+        return {"": (run["wall"], run["cpu"], run["bytes"])} | jobs
+
+    whole = f"**{size.ratings:,} synthetic ratings, {size.users:,} × {size.items:,}**"
+    before = figures(base) if base else {}
+    for name, (wall, cpu, peak) in figures(found).items():
+        growth = [
+            ratio(now / then)
+            for now, then in zip((wall, cpu, peak), before.get(name, ()), strict=False)
+        ]
+        yield {
+            "Job": name or whole,
+            "Wall": seconds(wall),
+            "CPU": seconds(cpu),
+            "Peak memory": megabytes(peak),
+            "Growth of each": ", ".join(growth),
+        }
+
+
+def tenfold(options: Any) -> Iterator[Row]:
+    """The default run at CIL's size, and at ten times its users, items and ratings."""
+    size, base = _measure(options, CIL, {}, shrink=2)
+    yield from _rows(size, base)
+    yield from _rows(*_measure(options, Size(*(10 * count for count in CIL)), {}), base)
+
+
+def netflix(options: Any) -> Iterator[Row]:
+    """Reading, splitting, the pattern stage and a few sweeps of the first default member."""
+    name = preset(None)["blend"]["members"][0]
+    config = {"models": {name: {"iterations": SWEEPS}}}
+    target = f"results/predictions/{name}/holdout.parquet"
+    return _rows(*_measure(options, Size(480_000, 17_770, 100_000_000), config, target))
+
+
+def sparse(options: Any) -> Iterator[Row]:
+    """The default run on a very sparse catalogue."""
+    return _rows(*_measure(options, Size(1_000_000, 200_000, 5_000_000), {}))
+
+
+def main() -> None:
+    cases = {case.__name__: case for case in (tenfold, netflix, sparse)}
+    parser = table.parser("python -m benchmarks.scale", __doc__, cases)
+    parser.add_argument("--cores", type=int, default=2)
+    options = parser.parse_args()
+    machine = f"{table.machine()}; `--cores {options.cores}`"
+    table.run("scale", cases, options.cases or list(cases), options, options, machine)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BlendrecError, OSError) as error:
+        sys.exit(str(error))
