@@ -18,6 +18,7 @@ from blendrec.models.windows import Posterior, Windows
 from blendrec.ratings import Ratings, Rows, Shape
 
 BURN_IN = 5  # As in myFM's own predictions.
+WINDOW = 4  # Sweeps. Longer windows cost accuracy, and beside myFM's sweeps these cost little time.
 
 
 class MyFMParams(BayesianParams):
@@ -78,7 +79,8 @@ def run_library(
         return False, None
 
     levels = params.levels(train)
-    kind, targets = myfm.MyFMRegressor, (train.values - train.mean) / train.spread
+    kind = myfm.MyFMRegressor
+    targets: Floats = (train.values - train.mean) / train.spread
     if len(levels):
         kind, targets = myfm.MyFMOrderedProbit, np.searchsorted(levels, train.values)
     relations = list(map(myfm.RelationBlock, (train.users, train.items), blocks))
@@ -122,7 +124,7 @@ class MyFM(Model):
                 windows.add_sample(*tables)
                 shared.append(np.append(intercept, sample.cutpoints))
             if next(steps, params.iterations) == burn_in:
-                windows = Windows(tables, counts, params.rank, samples)
+                windows = Windows(tables, counts, params.rank, samples, WINDOW)
 
         next(steps)  # Starts the clock; from here on, `steps` yields the number of sweeps done.
         run_library(params, train, blocks, visit)

@@ -65,11 +65,16 @@ class Windows:
     """
 
     def __init__(
-        self, start: Sequence[Floats], counts: Sequence[Ints], rank: int, samples: int
+        self,
+        start: Sequence[Floats],
+        counts: Sequence[Ints],
+        rank: int,
+        samples: int,
+        window: int = WINDOW,
     ) -> None:
         self.samples, self.rank = samples, rank
         self.sides = [_Sums(*own, rank) for own in zip(start, counts, strict=True)]
-        self.ends = np.linspace(0, samples, -(-samples // WINDOW) + 1).round()
+        self.ends = np.linspace(0, samples, -(-samples // window) + 1).round()
         self.added = self.in_window = self.differences = 0
 
     def add_sample(self, user_values: Floats, item_values: Floats) -> None:
