@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from importlib.util import find_spec
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,37 @@ Columns = Mapping[str, Floats]
 Members = Mapping[str, Columns]
 
 
+def known_method(method: str) -> str:
+    if method not in BLENDERS:
+        raise ValueError(f"{method!r} is not one of {', '.join(BLENDERS)}")
+    return method
+
+
+class RidgeSettings(Settings):
+    alpha: float = Field(0.01, gt=0, description="Of Σ w², beside the sum of squared errors.")
+
+
+class LassoSettings(Settings):
+    alpha: float = Field(0.001, gt=0, description="Of Σ |w|, beside half the mean squared error.")
+
+
+class MLPSettings(Settings):
+    hidden: int = Field(100, ge=1, description="Units of the one hidden layer.")
+    epochs: int = Field(1000, ge=1, description="The most; it stops once the loss is level.")
+
+
+class XGBoostSettings(Settings):
+    trees: int = Field(100, ge=1)
+    depth: int = Field(7, ge=1)
+    learning_rate: float = Field(0.04, gt=0, le=1)
+
+
+class ForestSettings(Settings):
+    trees: int = Field(100, ge=1)
+    depth: int = Field(2, ge=1)
+    rows_per_tree: int = Field(10_000, ge=1, description="The most rows that a tree draws.")
+
+
 class BlendSettings(Settings):
     members: list[str] = Field(min_length=1)
     method: str = "varying"
@@ -26,13 +58,25 @@ class BlendSettings(Settings):
     folds: int = Field(5, ge=2, description="Of the cross-validation that scores the blend.")
     repeats: int = Field(3, ge=1)
     seed: int = Field(42, ge=0, lt=2**31)
+    ridge: RidgeSettings = Field(default_factory=RidgeSettings)
+    lasso: LassoSettings = Field(default_factory=LassoSettings)
+    mlp: MLPSettings = Field(default_factory=MLPSettings)
+    xgboost: XGBoostSettings = Field(default_factory=XGBoostSettings)
+    forest: ForestSettings = Field(default_factory=ForestSettings)
 
     @field_validator("method")
     @classmethod
     def _known_method(cls, method: str) -> str:
-        if method not in BLENDERS:
-            raise ValueError(f"{method!r} is not one of {', '.join(BLENDERS)}")
-        return method
+        if method == "xgboost" and find_spec("xgboost") is None:
+            raise ValueError(
+                'XGBoost is an extra. Run pip install ".[xgboost]" in the blendrec checkout'
+            )
+        return known_method(method)
+
+    def of(self, method: str, members: list[str]) -> dict[str, Any]:
+        """The keys of one blend, without other methods' settings, which must not rerun it."""
+        own = self.model_dump(exclude=set(BLENDERS) - {method})
+        return own | {"method": method, "members": members}
 
 
 def take(members: Members, rows: Ints | Mask | slice) -> Members:

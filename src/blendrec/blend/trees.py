@@ -1,0 +1,106 @@
+"""Blends by sums of regression trees: a random forest, and XGBoost."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from blendrec import parallel
+from blendrec.arrays import Floats, Ints
+from blendrec.blend.base import BlendSettings
+from blendrec.blend.nonlinear import Nonlinear
+from blendrec.kernels import kernel
+
+
+class Tree(NamedTuple):
+    """By node, the root first. A row goes left if its member's prediction is at most the limit."""
+
+    left: Ints  # Negative at a leaf.
+    right: Ints
+    member: Ints
+    limit: Floats
+    value: Floats
+
+
+@kernel
+def _add_leaves(table: Floats, roots: Ints, nodes: Tree, out: Floats) -> None:
+    left, right, member, limit, value = nodes
+    for root in roots:
+        for row in range(len(table)):
+            node = root
+            while left[node] >= 0:
+                node = root + (
+                    left[node] if table[row, member[node]] <= limit[node] else right[node]
+                )
+            out[row] += value[node]
+
+
+@dataclass(frozen=True)
+class Trees(Nonlinear):
+    """A constant, plus one leaf of each tree."""
+
+    constant: float
+    roots: Ints
+    nodes: dict[str, Floats]  # The fields of `Tree`, one tree after another.
+
+    @classmethod
+    def of(cls, constant: float, trees: Sequence[Tree]) -> Self:
+        roots = np.cumsum([0, *(len(tree.left) for tree in trees[:-1])])
+        columns = map(np.concatenate, zip(*trees, strict=True))
+        return cls(constant, roots, dict(zip(Tree._fields, columns, strict=True)))
+
+    def apply(self, table: Floats) -> Floats:
+        out = np.full(len(table), self.constant)
+        _add_leaves(table, self.roots, tuple(self.nodes[name] for name in Tree._fields), out)
+        return out
+
+
+class Forest(Trees):
+    @classmethod
+    def learn(cls, table: Floats, ratings: Floats, settings: BlendSettings) -> Self:
+        from sklearn.ensemble import RandomForestRegressor
+
+        own = settings.forest
+        forest = RandomForestRegressor(
+            own.trees,
+            max_depth=own.depth,
+            max_samples=min(own.rows_per_tree, len(ratings)),
+            random_state=settings.seed,
+            n_jobs=parallel.thread_count(),
+        )
+        trees = [
+            Tree(
+                x.children_left,
+                x.children_right,
+                x.feature,
+                x.threshold,
+                x.value.ravel() / own.trees,
+            )
+            for x in (estimator.tree_ for estimator in forest.fit(table, ratings).estimators_)
+        ]
+        return cls.of(0.0, trees)
+
+
+class Boosted(Trees):
+    @classmethod
+    def learn(cls, table: Floats, ratings: Floats, settings: BlendSettings) -> Self:
+        import xgboost
+
+        own, mean = settings.xgboost, float(ratings.mean())
+        # One thread, because the sums of its histograms depend on the thread count.
+        options = {"max_depth": own.depth, "eta": own.learning_rate, "nthread": 1}
+        options |= {"base_score": mean, "seed": settings.seed}
+        booster = xgboost.train(options, xgboost.DMatrix(table, ratings, nthread=1), own.trees)
+        trees = []
+        for x in json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"][
+            "trees"
+        ]:
+            # A leaf's value, or the least prediction that goes right.
+            numbers = np.array(x["split_conditions"], np.float32)
+            limits = np.nextafter(numbers, np.float32(-np.inf))
+            trees.append(
+                Tree(x["left_children"], x["right_children"], x["split_indices"], limits, numbers)
+            )
+        return cls.of(mean, trees)

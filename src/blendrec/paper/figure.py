@@ -1,0 +1,34 @@
+"""Figure 1: RMSE against rank."""
+
+from itertools import cycle
+
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+
+from blendrec.files import PathLike, atomic
+
+# Text stays text, and equal scores give an equal file.
+STYLE = {"svg.fonttype": "none", "svg.hashsalt": "blendrec", "font.family": "sans-serif"}
+
+
+def rank_figure(points: pd.DataFrame) -> Figure:
+    """A line per `series`, through its `rank` and `rmse`."""
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for (name, own), marker in zip(points.groupby("series"), cycle("os^Dv")):
+        own = own.sort_values("rank")
+        axes.plot(own["rank"], own["rmse"], marker=marker, markersize=4, label=name)
+    ranks = sorted(set(points["rank"]))
+    axes.set(xscale="log", xlabel="Rank", ylabel="Holdout RMSE")
+    axes.set_xticks(ranks, map(str, ranks))
+    axes.minorticks_off()
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside right upper", frameon=False)
+    return figure
+
+
+def write_figure(points: pd.DataFrame, path: PathLike) -> None:
+    with matplotlib.rc_context(STYLE), atomic(path) as partial:  # type: ignore[arg-type]
+        rank_figure(points).savefig(partial, format="svg", metadata={"Date": None})

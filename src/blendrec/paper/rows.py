@@ -1,0 +1,45 @@
+"""The rows of Table 1, with the validation RMSE that the paper prints."""
+
+MODELS = {
+    "item_30": ("(1) Item, PCC, normal, 30", 0.99012),
+    "item_60": ("Item, PCC, normal, 60", 0.98858),
+    "item_all": ("(2) Item, PCC, normal, all", 0.98944),
+    "item_plain_30": ("(3) Item, PCC, no weighting, 30", 0.99069),
+    "item_plain_all": ("(4) Item, PCC, no weighting, all", 0.99105),
+    "item_sigra": ("(6) Item, SiGra, all", 1.00258),
+    "user_all": ("User, PCC, normal, all", 1.00025),
+    "both_cosine": ("(7) Both, cosine, normal, 30, weight 0.5", 0.99568),
+    "both_all": ("Both, PCC, normal, all, weight 0.5", 0.99941),
+    "both_30": ("(5) Both, PCC, normal, 30, weight 0.06", 0.98767),
+    "both_60": ("Both, PCC, normal, 60, weight 0.06", 0.98755),
+    "scsr": ("Stochastic CSR", 1.00578),
+    "als": ("ALS", 0.98865),
+    "svd": ("SVD", 1.01240),
+    "funksvd": ("FunkSVD", 0.99880),
+    "bfm": ("(8) BFM regression", 0.98034),
+    "bfm_iu": ("(9) BFM regression, iu", 0.97492),
+    "bfm_ii": ("(10) BFM regression, ii", 0.97773),
+    "bfm_iu_ii": ("(11) BFM regression, iu, ii", 0.97268),
+    "probit": ("(12) BFM ordered probit", 0.97668),
+    "probit_iu": ("(13) BFM ordered probit, iu", 0.97191),
+    "probit_ii": ("(14) BFM ordered probit, ii", 0.97527),
+    "probit_iu_ii": ("(15) BFM ordered probit, iu, ii", 0.97032),
+    "deeprec": ("(16) DeepRec", 0.98777),
+    "lightgcn": ("LightGCN", 0.99987),
+}
+
+# By method and subset. `blend` is the subset that the paper calls its best.
+BLENDS = {
+    ("linear", "5+15"): ("Linear, (5) + (15)", 0.96968),
+    ("linear", "5+6+7+15"): ("Linear, (5) + (6) + (7) + (15)", 0.96956),
+    ("linear", "15+1-5"): ("Linear, (15) + (1)–(5)", 0.96939),
+    ("linear", "5+15+16"): ("Linear, (5) + (15) + (16)", 0.969691),
+    ("linear", "15+1-7"): ("Linear, (15) + (1)–(7)", 0.96940),
+    ("linear", "8-15"): ("Linear, (8)–(15)", 0.96981),
+    ("linear", "blend"): ("Linear, (8)–(15) + (1)–(5)", 0.96870),
+    ("lasso", "blend"): ("Lasso, (8)–(15) + (1)–(5)", 0.96930),
+    ("ridge", "blend"): ("Ridge, (8)–(15) + (1)–(5)", 0.96870),
+    ("mlp", "blend"): ("MLP, (8)–(15) + (1)–(5)", 0.97937),
+    ("xgboost", "blend"): ("XGBoost, (8)–(15) + (1)–(5)", 0.97032),
+    ("forest", "blend"): ("Random forest, (8)–(15) + (1)–(5)", 0.98367),
+}

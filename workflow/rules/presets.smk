@@ -1,0 +1,16 @@
+from blendrec.config import preset_files
+from blendrec.errors import BlendrecError
+from blendrec.plan import stop
+
+try:
+    extended = preset_files(str(config["extends"]) if "extends" in config else None)
+except BlendrecError as error:
+    stop(f"Config key `extends`: {error}")
+
+# After each of these, Snakemake applies the user's own files and --config again.
+for path in extended:
+
+    configfile: path
+
+
+config.pop("extends", None)

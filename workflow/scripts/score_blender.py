@@ -1,0 +1,7 @@
+from blendrec.jobs.compare import score_blender
+from blendrec.jobs.harness import running
+
+inputs, outputs = snakemake.input, snakemake.output
+
+with running(snakemake) as job:
+    score_blender(snakemake.wildcards.subset, job.settings["blend"], inputs, outputs.score)
