@@ -151,3 +151,11 @@ def test_what_the_csv_module_writes_comes_back(tmp_path_factory, ratings, separa
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([("user", "item", "rating"), *right])
     assert list(read_ratings(path).ratings.itertuples(index=False, name=None)) == right
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("inside", ["\n", "\r\n", "\r"])
+def test_a_line_break_inside_quotes_is_kept(ending, inside, tmp_path):
+    lines = ["Résumé", "user,item,rating", f'"a{inside}b",x,1', "c,y,2", ""]
+    (tmp_path / "r.csv").write_bytes(ending.join(lines).encode())
+    assert list(read_ratings(tmp_path / "r.csv").ratings["user"]) == [f"a{inside}b", "c"]

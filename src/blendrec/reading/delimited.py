@@ -27,8 +27,6 @@ class Delimited(Source):
     def __init__(self, name: str, data: bytes, options: FileOptions) -> None:
         super().__init__(name, options)
         self.data = self._as_utf8(data)
-        if b"\r" in self.data:
-            self.data = self.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         self.separator = WORDS.get(options.separator or "", options.separator) or self._sniff()
         self.how["separator"] = self.delimiter = self.separator
         if len(self.separator.encode()) > 1:
@@ -55,11 +53,12 @@ class Delimited(Source):
             ) from None
 
     def _lines(self, after: int) -> Iterator[str]:
-        return map(bytes.decode, islice(io.BytesIO(self.data), after, None))
+        """With their own endings, since a line break inside quotes is part of the field."""
+        return islice(io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline=""), after, None)
 
     def _sniff(self) -> str:
         filled = filter(str.strip, self._lines(self.options.skip_lines or 0))
-        lines = [line.strip("\n ").replace("\0", "") for line in islice(filled, HEAD_ROWS)]
+        lines = [line.strip("\r\n ").replace("\0", "") for line in islice(filled, HEAD_ROWS)]
         longest = max(map(len, lines), default=0)
         return _detect_separator(lines[: max(5, SAMPLE_CHARACTERS // (longest + 1))])
 
@@ -111,8 +110,10 @@ class Delimited(Source):
         quoted = self.quoted and b'"' in self.data
         if quoted and f'{self.delimiter} "'.encode() in self.data:
             return None
-        start = sum(map(len, islice(io.BytesIO(self.data), request.after)))
-        rows = self.data.count(b"\n", start) + (not self.data.endswith(b"\n"))
+        start = len("".join(islice(self._lines(0), request.after)).encode())
+        rows = self.data.count(b"\n", start) + (not self.data.endswith((b"\n", b"\r")))
+        if b"\r" in self.data:
+            rows += self.data.count(b"\r", start) - self.data.count(b"\r\n", start)
         width = request.width or len(self.head[-1].cells)
         names = [str(at) for at in request.columns]
         try:
