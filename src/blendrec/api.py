@@ -1,49 +1,74 @@
 """The workflow's steps in one call, in memory, for notebooks."""
 
-import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from blendrec import parallel
-from blendrec.blend.base import Members
-from blendrec.blend.fitting import Blend, concatenate, line_up
+from blendrec.blend.fitting import concatenate, line_up
 from blendrec.config import Config, merged
 from blendrec.config import preset as read_preset
 from blendrec.dataset import Dataset
 from blendrec.ensemble import Ensemble
-from blendrec.leaderboard import score_blend, score_model
-from blendrec.models.base import Context
+from blendrec.errors import BlendrecError
+from blendrec.ids import check_ids
+from blendrec.leaderboard import fit_and_score
+from blendrec.models.base import Context, StageParams
 from blendrec.predictor import Predictor
 from blendrec.progress import Progress, log
 from blendrec.reading.pairs import read_pairs
 from blendrec.reading.ratings import read_ratings
 from blendrec.reading.titles import read_titles
 from blendrec.recommender import Catalogue, Recommender, Table
-from blendrec.splits import Split, covers_targets, make_split
+from blendrec.splits import covers_targets, make_split
+
+ARGUMENTS = {
+    "ratings": "ratings",
+    "queries": "rated_queries",
+    "interactions": "interactions",
+    "items": "items",
+}
+
+
+def _settings(config: Mapping[str, Any], preset: str | None, queries_are_rated: bool) -> Config:
+    """Refuses, or warns of, what the workflow would use and `fit` would not."""
+    settings = Config(merged(read_preset(preset), config))
+    for key in config.get("data", {}):
+        if key in ARGUMENTS and getattr(settings.data, key):
+            raise BlendrecError(
+                f"Config key `data.{key}`: blendrec.fit takes the argument `{ARGUMENTS[key]}`."
+            )
+        if key == "queries_are_rated" and getattr(settings.data, key) == (not queries_are_rated):
+            raise BlendrecError(
+                f"Config key `data.{key}`: it is true exactly if `rated_queries` is given."
+            )
+    for name, model in settings.models.items():
+        if name in settings.blend.members:
+            model.params.check()
+        elif (model.grid or name) in config.get("models", {}):
+            log.warning("%s is not among `blend.members`, so it is not fitted.", name)
+    return settings
 
 
 def _fit_members(
-    config: Config, name: str, split: Split, rated: bool, stages: dict[Any, Any]
-) -> tuple[Dataset, Ensemble, dict[str, float]]:
-    """`stages` keeps those that several splits share."""
-    data = Dataset.of(split.train, split.extra, covers_targets(name, rated))
-    members, patterns, uses, seconds, own = {}, {}, {}, {}, {}  # type: ignore[var-annotated]
-    for member in config.blend.members:
-        family, params, _ = config.models[member]
-        context = Context(Progress(f"{member} on {name}"))
+    config: Config, split: str, data: Dataset, shared: dict[StageParams, Any]
+) -> Ensemble:
+    """`shared` keeps the stages that are the same for every split."""
+    own: dict[StageParams, Any] = {}
+    members, patterns, uses = {}, {}, {}
+    for name in config.blend.members:
+        family, params, _ = config.models[name]
+        context = Context(Progress(f"{name} on {split}"))
         for key, stage in params.stages().items():
-            built = stages if stage.reads_known and data.covers_targets else own
+            built = shared if stage.reads_known and data.covers_targets else own
             if stage not in built:
                 built[stage] = data.build(stage)
             context.stages[key] = built[stage]
             if key == "pattern":
-                uses[member], patterns[stage.digest()] = stage.digest(), built[stage]
-        started = time.perf_counter()
-        members[member] = Predictor.fit(family, params, data.train, context)
-        seconds[member] = time.perf_counter() - started
-    return data, Ensemble(members, patterns, uses), seconds
+                uses[name], patterns[stage.digest()] = stage.digest(), built[stage]
+        members[name] = Predictor.fit(family, params, data.train, context)
+    return Ensemble(members, patterns, uses)
 
 
 def fit(
@@ -51,20 +76,22 @@ def fit(
     config: Mapping[str, Any] | None = None,
     *,
     preset: str | None = None,
-    interactions: Sequence[Table] = (),
+    interactions: Table | Sequence[Table] = (),
     rated_queries: Table | None = None,
     items: Table | None = None,
     cores: int | None = None,
 ) -> Recommender:
     """Fit the blend on `ratings`, a DataFrame or a file, as the workflow would.
 
-    `config` overrides config.yaml, whose files are not read: they are the arguments here.
+    `config` overrides config.yaml, but the input files are the arguments here.
     `rated_queries` are pairs that were truly rated, with only their values withheld.
     """
-    settings = Config(merged(read_preset(preset), config or {}))
+    settings = _settings(config or {}, preset, rated_queries is not None)
+    if cores is not None and cores < 1:
+        raise BlendrecError(f"`cores` is 1 or more, or None for all; it cannot be {cores}.")
+    if isinstance(interactions, str) or not isinstance(interactions, Sequence):
+        interactions = [interactions]
     formats = settings.data
-    for name in settings.blend.members:
-        settings.models[name].params.check()
     read = read_ratings(ratings, formats.format)
     log.info("%s", read.summary.brief())
     titles = None if items is None else read_titles(items, formats.items_format)
@@ -73,29 +100,27 @@ def fit(
         None if source is None else read_pairs(source, formats.queries_format).pairs
         for source in (rated_queries, settings.split.file)
     )
+    if queries is not None:
+        check_ids("rated_queries", queries, read.ratings)
+    shared: dict[StageParams, Any] = {}
 
-    parts: list[Members] = []
-    truths, scores, stages = [], [], {}  # type: ignore[var-annotated]
-    with parallel.threads(cores):
-        for name in [*settings.blend_splits(), "test"]:
-            own = settings.split.affecting(name)
-            split = make_split(name, own, read.ratings, more, queries, listed)
-            data, ensemble, seconds = _fit_members(
-                settings, name, split, queries is not None, stages
-            )
-            if name == "test":
-                break
-            keys = split.truth[["user", "item"]]
-            described = ensemble.describe(*data.indices(keys))
-            frames = {member: keys.assign(**columns) for member, columns in described.items()}
-            parts.append(line_up(frames, keys))
-            truths.append(split.truth)
-            for member, frame in frames.items():
-                row = score_model(member, frame, split.truth)
-                scores.append(row | {"rows": name, "seconds": seconds[member]})
+    def fitted(name: str) -> tuple[Dataset, Ensemble, pd.DataFrame]:
+        own = settings.split.affecting(name)
+        split = make_split(name, own, read.ratings, more, queries, listed)
+        data = Dataset.of(split.train, split.extra, covers_targets(name, queries is not None))
+        return data, _fit_members(settings, name, data, shared), split.truth
 
-        members, truth = concatenate(parts), pd.concat(truths, ignore_index=True)
-        scores.append(score_blend(members, truth, settings.blend)[0])
-        blend = Blend.fit(members, truth["rating"].to_numpy(), settings.blend)
+    with parallel.threads(cores or settings.sections.threads):
+        parts, truths = [], []
+        for data, ensemble, truth in map(fitted, settings.blend_splits()):
+            frames = {
+                name: data.predictions(member, truth, ensemble.pattern_of(name))
+                for name, member in ensemble.members.items()
+            }
+            parts.append(line_up(frames, truth))
+            truths.append(truth)
+        truth = pd.concat(truths, ignore_index=True)
+        blend, score, _ = fit_and_score(concatenate(parts), truth, settings.blend)
+        data, ensemble, _ = fitted("test")
         catalogue = Catalogue.of(data, settings.recommend.picker, titles)
-    return Recommender(catalogue, ensemble, blend, scores)
+    return Recommender(catalogue, ensemble, blend, score)

@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,8 +36,27 @@ def _file_options(args: argparse.Namespace) -> FileOptions:
     return validate(FileOptions, _given_options(args))
 
 
+def _absolute(paths: str | list[str]) -> Any:
+    if isinstance(paths, list):
+        return [_absolute(path) for path in paths]
+    return str(Path(paths).expanduser().absolute())
+
+
+def _spare_own_results(results: Path, workflow: Path) -> None:
+    """Snakemake deletes whatever lies where a job writes, so stop if that is not from a run."""
+    if any((results / own).exists() for own in ("records/data", "logs/data/ratings.log")):
+        return
+    rules = "".join(path.read_text("utf-8") for path in workflow.glob("workflow/rules/*.smk"))
+    for path in (results / name for name in sorted(set(re.findall(r'"results/([\w.]+)', rules)))):
+        if path.is_file() or (path.is_dir() and any(path.iterdir())):
+            raise BlendrecError(
+                f"{path} is not from blendrec, and a run could overwrite it. Move it, or choose "
+                "another folder with --out."
+            )
+
+
 def _run(args: argparse.Namespace) -> int:
-    from blendrec.config import merged, preset, read_yaml
+    from blendrec.config import WORKFLOW, Config, merged, preset, read_yaml
     from blendrec.launch import run_workflow
     from blendrec.parallel import usable_cores
 
@@ -45,12 +65,11 @@ def _run(args: argparse.Namespace) -> int:
     files = {key: getattr(args, key) for key in ("ratings", "queries", "items", "interactions")}
     given = {key: value for key, value in files.items() if value}
     config = merged(config, {"data": given | {"format": _given_options(args)}})
-    data, split = config["data"], config["split"]
-    for section, key in (*((data, key) for key in files), (split, "file")):
-        if isinstance(section.get(key), str):
-            section[key] = str(Path(section[key]).expanduser().absolute())
-        elif isinstance(section.get(key), list):
-            section[key] = [str(Path(path).expanduser().absolute()) for path in section[key]]
+    checked = Config(config)
+    for name, key in (*(("data", key) for key in files), ("split", "file")):
+        if paths := getattr(getattr(checked, name), key):
+            config[name][key] = _absolute(paths)
+    _spare_own_results(args.out / "results", WORKFLOW)
     targets = ["all", *(f"results/{name}" for name in args.also)]
     status = run_workflow(config, args.out, args.cores or usable_cores(), targets + args.snakemake)
     if not status and not args.snakemake:
@@ -68,7 +87,7 @@ def _inspect(args: argparse.Namespace) -> None:
 def _show(table: Any) -> None:
     from blendrec.tables import csv_text
 
-    sys.stdout.write(csv_text(table))
+    sys.stdout.buffer.write(csv_text(table).encode())
 
 
 def _recommend(args: argparse.Namespace) -> None:

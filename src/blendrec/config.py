@@ -3,13 +3,15 @@
 import itertools
 import re
 from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import yaml
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from blendrec.blend.base import BlendSettings
+from blendrec.blend.comparing import CompareSettings
 from blendrec.errors import BlendrecError
 from blendrec.models import FAMILIES
 from blendrec.models.base import Params
@@ -36,16 +38,18 @@ class DataSettings(Settings):
     interactions_format: FileOptions = Field(default_factory=FileOptions)
     items_format: FileOptions = Field(default_factory=FileOptions)
 
-    @field_validator("queries", "items", mode="before")
-    @classmethod
-    def _null_as_text(cls, value: Any) -> Any:
-        """`snakemake --config` passes nested values as text."""
-        return None if value in ("null", "None", "~", "") else value
-
 
 class EvaluateSettings(Settings):
     leaderboard: list[str] | Literal["all"] = "all"
-    cv: list[str] | Literal["all"] = "all"
+    cv: Annotated[list[str], Field(min_length=1)] | Literal["all"] = "all"
+
+
+class ReportSettings(Settings):
+    cv: bool = Field(True, description="Cross-validation in the report; it costs a fit per fold.")
+
+
+class PaperSettings(Settings):
+    sweep: list[str] = Field([], description="The models of Figure 1, which `all` leaves out.")
 
 
 class Sections(Settings):
@@ -54,7 +58,10 @@ class Sections(Settings):
     models: dict[str, dict[str, Any] | None]
     blend: BlendSettings
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
+    compare: CompareSettings = Field(default_factory=CompareSettings)
+    paper: PaperSettings = Field(default_factory=PaperSettings)
     recommend: RecommendSettings = Field(default_factory=RecommendSettings)
+    report: ReportSettings = Field(default_factory=ReportSettings)
     threads: int = Field(8, ge=1)
 
 
@@ -67,11 +74,11 @@ class ModelSpec(NamedTuple):
 def _variants(name: str, grid: Any) -> dict[str, dict[str, Any]]:
     """Names and settings from a product of lists, or from a list of such products."""
     variants = {}
-    for product in grid if isinstance(grid, list) else [grid]:
+    for product in grid if grid and isinstance(grid, list) else [grid]:
         lists = isinstance(product, dict) and all(isinstance(x, list) for x in product.values())
-        if not lists or not all(product.values()):
+        if not lists or not product or not all(product.values()):
             raise BlendrecError(f"Config key `models.{name}.grid`: give each setting a list.")
-        keys = sorted(product)
+        keys = sorted(product, key=str)
         for values in itertools.product(*(product[key] for key in keys)):
             words = ("+".join(map(str, x)) or "none" if isinstance(x, list) else x for x in values)
             label = "_".join([name, *(str(word).lower() for word in words)])
@@ -92,7 +99,7 @@ def _models(entries: Mapping[str, dict[str, Any] | None]) -> dict[str, ModelSpec
                     "`blend`, made of letters, digits and _.+-"
                 )
             settings = given | varied
-            family = str(settings.pop("family", ""))
+            family = str(settings.pop("family", None) or "")
             if family not in FAMILIES:
                 problem = f"`{family}` is not a family." if family else "it is missing."
                 hint = suggestion(family, FAMILIES)
@@ -102,21 +109,35 @@ def _models(entries: Mapping[str, dict[str, Any] | None]) -> dict[str, ModelSpec
     return models
 
 
+def _with_nulls(given: Any) -> Any:
+    """`snakemake --config` passes nested values as text. In a file's options, text stays text."""
+    if isinstance(given, Mapping):
+        return {k: x if str(k).endswith("format") else _with_nulls(x) for k, x in given.items()}
+    return None if isinstance(given, str) and given in ("null", "None", "~", "") else given
+
+
 class Config:
     """Validated sections, with grids expanded and every list of models resolved."""
 
     def __init__(self, given: Mapping[str, Any]) -> None:
-        self.sections = sections = validate(Sections, given)
+        self.sections = sections = validate(Sections, _with_nulls(given))
         self.data, self.split, self.recommend = sections.data, sections.split, sections.recommend
         self.models = _models(sections.models)
         members = self.select(sections.blend.members, "blend.members")
-        self.blend = sections.blend.model_copy(update={"members": members})
+        self.blend = BlendSettings(**sections.blend.of(sections.blend.method, members))
+        self.sweep: list[str] = self.select(sections.paper.sweep, "paper.sweep")
+        self.candidates = self.select(sections.compare.candidates, "compare.candidates")
+        self.subsets = {"blend": members} | {
+            name: self.select(own, f"compare.subsets.{name}")
+            for name, own in sections.compare.subsets.items()
+            if own is not None
+        }
         self.leaderboard = self.select(sections.evaluate.leaderboard, "evaluate.leaderboard")
         self.cv = self.select(sections.evaluate.cv, "evaluate.cv")
 
     def select(self, names: list[str] | Literal["all"], key: str) -> list[str]:
         """Models by name, sorted and without repeats. A grid's name stands for all its models."""
-        chosen = set(self.models) if names == "all" else set()
+        chosen = set(self.models) - set(self.sweep) if names == "all" else set()
         for name in [] if names == "all" else names:
             found = {own for own, model in self.models.items() if name in (own, model.grid)}
             if not found:
@@ -148,9 +169,17 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
+def preset_files(name: str | None) -> list[Path]:
+    """A preset's file, after those of the presets that it `extends`."""
+    if name is None:
+        return []
+    presets = {path.stem: path for path in sorted((WORKFLOW / "presets").glob("*.yaml"))}
+    if name not in presets:
+        raise BlendrecError(f"There is no preset `{name}`.{suggestion(name, presets)}")
+    return [*preset_files(read_yaml(presets[name]).get("extends")), presets[name]]
+
+
 def preset(name: str | None) -> dict[str, Any]:
     """config.yaml, under one of the overrides in presets/ if a name is given."""
-    presets = {path.stem: path for path in sorted((WORKFLOW / "presets").glob("*.yaml"))}
-    if name is not None and name not in presets:
-        raise BlendrecError(f"There is no preset `{name}`.{suggestion(name, presets)}")
-    return merged(read_yaml(WORKFLOW / "config.yaml"), read_yaml(presets[name]) if name else {})
+    config = reduce(merged, map(read_yaml, [WORKFLOW / "config.yaml", *preset_files(name)]))
+    return {key: value for key, value in config.items() if key != "extends"}

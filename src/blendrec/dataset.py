@@ -8,11 +8,15 @@ import numpy as np
 import pandas as pd
 
 from blendrec.arrays import Ints
+from blendrec.errors import BlendrecError
 from blendrec.ids import Ids, pair_keys
 from blendrec.memory import require_memory
 from blendrec.models import STAGES
-from blendrec.models.base import StageParams
+from blendrec.models.base import Pairs, StageParams
+from blendrec.predictor import Predictor, both_rated, in_blocks
 from blendrec.ratings import Known, Ratings
+
+LARGEST_RATING = 1e15  # Models work in float32, where sums of squares must stay finite.
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,11 @@ class Dataset:
 
     @classmethod
     def of(cls, train: pd.DataFrame, extra: pd.DataFrame, covers_targets: bool) -> Self:
+        if (largest := max(train["rating"].max(), -train["rating"].min())) > LARGEST_RATING:
+            raise BlendrecError(
+                f"A rating has the size {largest:g}, and the limit is {LARGEST_RATING:g}. "
+                "Check the rating column, or rescale it."
+            )
         users, items = (Ids.among(train[side], extra[side]) for side in ("user", "item"))
         rated, more = ((users.indices(t["user"]), items.indices(t["item"])) for t in (train, extra))
         ratings = Ratings(*rated, train["rating"].to_numpy(np.float32), len(users), len(items))
@@ -44,6 +53,13 @@ class Dataset:
 
     def indices(self, pairs: pd.DataFrame) -> tuple[Ints, Ints]:
         return self.users.indices(pairs["user"]), self.items.indices(pairs["item"])
+
+    def predictions(self, model: Predictor, keys: pd.DataFrame, pattern: Any) -> pd.DataFrame:
+        """A prediction file: the keys, the model's columns, and `known`."""
+        columns = in_blocks(
+            lambda users, items: model.describe(Pairs(users, items, pattern)), *self.indices(keys)
+        )
+        return keys[["user", "item"]].assign(**columns, known=both_rated(columns))
 
     def build(self, params: StageParams) -> Any:
         source = self.known if params.reads_known else self.train

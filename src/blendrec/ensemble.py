@@ -1,6 +1,6 @@
 """A blend's fitted members, scoring pairs of indices together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -23,6 +23,9 @@ class Ensemble:
     patterns: Mapping[str, Pattern]
     uses: Mapping[str, str]  # The key of a member's pattern, if it has one.
 
+    def pattern_of(self, name: str) -> Pattern | None:
+        return self.patterns[self.uses[name]] if name in self.uses else None
+
     def describe(self, users: Ints, items: Ints) -> Members:
         pairs = {key: Pairs(users, items, pattern) for key, pattern in self.patterns.items()}
         return {
@@ -37,8 +40,8 @@ class Ensemble:
         predictions = [own["prediction"] for own in members]
         return {"prediction": np.mean(predictions, axis=0), "std": np.mean(spreads, axis=0)}
 
-    def fold_in(self, history: Ratings) -> Self:
-        """For one new user. A member that cannot fold in is replaced by the first that can."""
+    def fold_in(self, history: Ratings, best_first: Sequence[str]) -> Self:
+        """For one new user. The best member that can fold in stands in for any that cannot."""
         ones = replace(history, values=np.ones_like(history.values)).by_user
         patterns = {key: pattern.fold_in(ones) for key, pattern in self.patterns.items()}
         members, uses = {}, dict(self.uses)
@@ -46,8 +49,8 @@ class Ensemble:
             stages: dict[str, Any] = {"pattern": patterns[uses[name]]} if name in uses else {}
             if folded := member.fold_in(history, Context(stages=stages)):
                 members[name] = folded
-        first = next(iter(members), None)
-        for name in self.members.keys() - members.keys():
+        first = next((name for name in best_first if name in members), None)
+        for name in sorted(self.members.keys() - members.keys()):
             support = self.members[name].support.fold_in(history)
             members[name] = (
                 members[first] if first else Predictor("baseline", support.biases, support)

@@ -11,6 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from blendrec.arrays import Ints
+from blendrec.errors import BlendrecError
+from blendrec.progress import log
+
+MOST_UNKNOWN = 0.98
+FEW_NEW = 3, 20  # Half as many as the known ids count as a few, within these bounds.
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,8 @@ class Ids(Texts):
             for ids in map(_categorical, columns)
             if len(ids)
         ]
-        names = pa.chunked_array([part.cast(pa.large_string()) for part in used]).unique()
+        text = pa.large_string()
+        names = pa.chunked_array([part.cast(text) for part in used], text).unique()
         keys = pa.table({"length": pc.binary_length(names), "text": names})
         order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
         return cls.of(names.take(order))
@@ -73,6 +79,23 @@ class Ids(Texts):
     @cached_property
     def _dtype(self) -> pd.CategoricalDtype:
         return pd.CategoricalDtype(self.index)
+
+
+def check_ids(source: object, pairs: pd.DataFrame, rated: pd.DataFrame) -> None:
+    """Stop if nearly all ids are unknown. A few new users, or items, may fill a file by right."""
+    known = {side: Ids.among(rated[side]) for side in ("user", "item")}
+    unknown = {side: ids.indices(pairs[side]) == ids.unknown for side, ids in known.items()}
+    strange = [side for side in unknown if unknown[side].mean() >= MOST_UNKNOWN]
+    for side in strange:
+        strangers = pairs[side][unknown[side]]
+        if len(strange) == 2 or strangers.nunique() > np.clip(known[side].unknown / 2, *FEW_NEW):
+            raise BlendrecError(
+                f"{source}: {unknown[side].mean():.0%} of its rows have {side}s with no rating, so "
+                f"the ids do not match. It has {strangers.iloc[0]!r}, and the ratings have "
+                f"{rated[side].iloc[0]!r}. Check the spelling and the column order."
+            )
+    if count := np.count_nonzero(unknown["user"] | unknown["item"]):
+        log.info("%s: %s pairs have an unknown user or item, and get biases.", source, f"{count:,}")
 
 
 def pair_keys(users: Ints, items: Ints, n_items: int) -> Ints:

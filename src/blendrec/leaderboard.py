@@ -7,8 +7,8 @@ import pandas as pd
 
 from blendrec import metrics
 from blendrec.arrays import Floats
-from blendrec.blend.base import BlendSettings, Members
-from blendrec.blend.fitting import cross_validate, line_up
+from blendrec.blend.base import BlendSettings, Columns, Members
+from blendrec.blend.fitting import Blend, cross_validate, line_up
 from blendrec.ids import Ids
 
 COLUMNS = [
@@ -29,16 +29,20 @@ def _scores(errors: Floats, users: Any, rmse: float) -> dict[str, Any]:
     return scores | {"rmse_low": rmse - margin, "rmse_high": rmse + margin}
 
 
-def score_model(name: str, predictions: pd.DataFrame, truth: pd.DataFrame) -> dict[str, Any]:
-    own = line_up({name: predictions}, truth)[name]
+def _score_columns(name: str, own: Columns, truth: pd.DataFrame) -> dict[str, Any]:
     errors, users = _errors(own["prediction"], truth)
     row = {"model": name} | _scores(errors, users, metrics.rmse(errors))
-    if "std" in own:
-        row["coverage_90"] = metrics.coverage(errors, own["std"])
-        row["calibration_error"] = metrics.calibration_error(
-            predictions, truth["rating"].to_numpy()
-        )
-    return row
+    return row | ({"coverage_90": metrics.coverage(errors, own["std"])} if "std" in own else {})
+
+
+def score_model(name: str, predictions: pd.DataFrame, truth: pd.DataFrame) -> dict[str, Any]:
+    row = _score_columns(name, line_up({name: predictions}, truth)[name], truth)
+    ratings = truth["rating"].to_numpy()
+    return row | {"calibration_error": metrics.calibration_error(predictions, ratings)}
+
+
+def blend_rows(settings: BlendSettings) -> str:
+    return "holdout" if settings.fit_on == "holdout" else "out-of-fold"
 
 
 def score_blend(
@@ -51,7 +55,7 @@ def score_blend(
     best = min(members, key=lambda name: metrics.rmse(members[name]["prediction"] - ratings))
     rival = members[best]["prediction"] - ratings
     gain, margin = metrics.rmse(rival) - metrics.rmse(errors), metrics.margin(errors, users, rival)
-    rows = "holdout" if settings.fit_on == "holdout" else "out-of-fold"
+    rows = blend_rows(settings)
     row = {"model": "blend", "family": settings.method} | _scores(errors, users, scores.mean())
     row |= {"rows": f"{rows}, by {settings.folds}-fold CV repeated {settings.repeats} times"}
     row |= {
@@ -61,6 +65,18 @@ def score_blend(
         "gain_high": gain + margin,
     }
     return row, predicted
+
+
+def fit_and_score(
+    members: Members, truth: pd.DataFrame, settings: BlendSettings
+) -> tuple[Blend, dict[str, Any], Floats]:
+    """The fitted blend, then `score_blend`'s results, with the members' rows under `members`."""
+    row, predicted = score_blend(members, truth, settings)
+    row["members"] = [
+        _score_columns(name, own, truth) | {"rows": blend_rows(settings)}
+        for name, own in members.items()
+    ]
+    return Blend.fit(members, truth["rating"].to_numpy(), settings), row, predicted
 
 
 def leaderboard(rows: list[dict[str, Any]]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from blendrec import store
-from blendrec.arrays import Floats, Ints
+from blendrec.arrays import Floats, Ints, Mask
 from blendrec.errors import BlendrecError
 from blendrec.files import PathLike, atomic
 from blendrec.memory import require_memory
@@ -27,6 +27,11 @@ def in_blocks(
     starts = range(0, max(len(users), 1), BLOCK)
     parts = [describe(users[at : at + BLOCK], items[at : at + BLOCK]) for at in starts]
     return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+
+
+def both_rated(columns: Mapping[str, Floats]) -> Mask:
+    """Which described pairs have a user and an item with training ratings."""
+    return (columns["support_user"] > 0) & (columns["support_item"] > 0)
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Support:
             *train.limits,
         )
 
-    def unrated(self, pairs: Pairs) -> Ints:
+    def unrated(self, pairs: Pairs) -> Mask:
         return (self.user_counts[pairs.users] == 0) | (self.item_counts[pairs.items] == 0)
 
     def fold_in(self, history: Ratings) -> Self:

@@ -24,7 +24,9 @@ class Progress:
         for step in range(total):
             yield step
             now, done = time.monotonic(), step + 1
-            if now - reported >= SECONDS_BETWEEN_LINES and done < total:
+            if not step:  # It may have compiled kernels, so it says nothing of the rest.
+                reported, done_then = now, done
+            elif now - reported >= SECONDS_BETWEEN_LINES and done < total:
                 left = (now - reported) / (done - done_then) * (total - done)
                 log.info("%s: %d/%d, ETA %d:%02d", self.label, done, total, *divmod(left, 60))
                 reported, done_then = now, done

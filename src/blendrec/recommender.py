@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, Self, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,9 @@ from blendrec.dataset import Dataset
 from blendrec.ensemble import Ensemble
 from blendrec.errors import BlendrecError
 from blendrec.files import PathLike, atomic, read_json, write_json
-from blendrec.ids import Ids, Texts
+from blendrec.fingerprint import file_hash
+from blendrec.ids import Ids, Texts, stack_pairs
+from blendrec.leaderboard import leaderboard
 from blendrec.predictor import in_blocks
 from blendrec.progress import log
 from blendrec.ranking.picker import Picker
@@ -25,10 +28,13 @@ from blendrec.ratings import Ratings
 
 FORMAT = 1
 MANIFEST = "model.json"
+PARTS = {MANIFEST, "catalogue", "blend", "members", "members.json", "patterns"}
+LITTER = {".snakemake_timestamp", ".DS_Store"}
 NEW_USER = "new"
 
-Id = str | int
-Table = pd.DataFrame | PathLike
+Id: TypeAlias = str | int
+Table: TypeAlias = pd.DataFrame | PathLike
+History: TypeAlias = Table | pd.Series | Mapping[Any, float]
 
 
 @dataclass(frozen=True)
@@ -59,13 +65,17 @@ class Catalogue:
 
 
 def _one_or_many(ids: Id | Iterable[Id]) -> pd.Series:
-    many = isinstance(ids, Iterable) and not isinstance(ids, str)
-    return pd.Series([str(id_) for id_ in (ids if many else [ids])], dtype="str")  # type: ignore[union-attr]
+    """Ids as text, with whole numbers spelled as the readers spell them."""
+    if isinstance(ids, pd.DataFrame):
+        raise BlendrecError("Give one id or a column of ids, not a DataFrame.")
+    many = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+    whole = (int(x) if isinstance(x, float | np.floating) and x % 1 == 0 else x for x in many)
+    return pd.Series([str(x) for x in whole], dtype="str")
 
 
 def _check_length(n: int) -> None:
-    if n < 1:
-        raise BlendrecError(f"A list needs at least one item, and n is {n}.")
+    if not isinstance(n, int | np.integer) or n < 1:
+        raise BlendrecError(f"A list's length is a whole number above 0, and n is {n!r}.")
 
 
 @dataclass(frozen=True)
@@ -75,12 +85,14 @@ class Recommender:
     catalogue: Catalogue
     ensemble: Ensemble
     blend: Blend
-    scores: list[dict[str, Any]]
+    score: dict[str, Any]  # The blend's row of the leaderboard, with its members' under `members`.
 
     @property
     def leaderboard(self) -> pd.DataFrame:
         """The members' and the blend's held-out scores."""
-        return pd.DataFrame(self.scores)
+        members = self.ensemble.members
+        rows = [row | {"family": members[row["model"]].family} for row in self.score["members"]]
+        return leaderboard([*rows, self.score]).dropna(axis="columns", how="all")
 
     def _describe(self, users: Ints, items: Ints) -> Mapping[str, Floats]:
         return self.blend.describe(self.ensemble.describe(users, items))
@@ -99,7 +111,10 @@ class Recommender:
         """`user`, `item`, `prediction`, `std` and `known`, a row per pair in the order given."""
         from blendrec.reading.pairs import read_pairs
 
-        keys = read_pairs(pairs).pairs
+        index = pairs.index if isinstance(pairs, pd.DataFrame) else None
+        keys = stack_pairs([]) if index is not None and index.empty else read_pairs(pairs).pairs
+        if index is not None and len(index) == len(keys):  # So that it aligns with the caller's.
+            keys.index = index
         users = self._user_indices(keys["user"])
         with parallel.threads():
             columns = in_blocks(self._describe, users, self.catalogue.items.indices(keys["item"]))
@@ -152,20 +167,23 @@ class Recommender:
         with parallel.threads():
             return self.alike(None if items is None else _one_or_many(items), n)
 
-    def fold_in(self, ratings: Table | Mapping[Id, float], user: Id = NEW_USER) -> Self:
+    def fold_in(self, ratings: History, user: Id = NEW_USER) -> Self:
         """A recommender for one new `user`, from their items and ratings, with no retraining."""
         history = self._history(ratings)
         picker = self.catalogue.picker
         picker = replace(picker, seen=history.by_user, shared=picker.everyone)
-        catalogue = replace(self.catalogue, users=Ids.of([str(user)]), picker=picker)
+        catalogue = replace(self.catalogue, users=Ids.of(_one_or_many(user)), picker=picker)
+        best_first = [row["model"] for row in sorted(self.score["members"], key=itemgetter("rmse"))]
         with parallel.threads(1):
-            return replace(self, catalogue=catalogue, ensemble=self.ensemble.fold_in(history))
+            ensemble = self.ensemble.fold_in(history, best_first)
+        return replace(self, catalogue=catalogue, ensemble=ensemble)
 
-    def _history(self, ratings: Table | Mapping[Id, float]) -> Ratings:
+    def _history(self, ratings: History) -> Ratings:
         from blendrec.reading.history import read_history
 
-        if isinstance(ratings, Mapping):
-            ratings = pd.DataFrame({"item": map(str, ratings), "rating": ratings.values()})
+        if isinstance(ratings, Mapping | pd.Series):
+            given = [value for _, value in ratings.items()]
+            ratings = pd.DataFrame({"item": _one_or_many(ratings.keys()), "rating": given})
         table, known = read_history(ratings), self.catalogue.items
         items, values = known.indices(table["item"]), table["rating"].to_numpy(np.float32)
         usable = items != known.unknown
@@ -187,15 +205,19 @@ class Recommender:
 
     def save(self, folder: PathLike) -> None:
         """Write a self-contained folder. It may replace a saved model, but nothing else."""
-        path = Path(folder)
-        occupied = path.is_file() or (path.is_dir() and any(path.iterdir()))
-        if occupied and not (path / MANIFEST).is_file():
-            raise BlendrecError(f"{path} exists and is not a saved model. Choose another name.")
+        path = Path(folder).resolve()
+        held = {own.name for own in path.iterdir()} - LITTER if path.is_dir() else set()
+        if path.is_file() or (held and not {MANIFEST, "members.json"} <= held <= PARTS):
+            raise BlendrecError(
+                f"{folder} holds something other than a saved model. Choose another."
+            )
         with atomic(path) as partial:
             store.save(self.catalogue, partial / "catalogue")
             self.blend.save(partial / "blend")
             self.ensemble.save(partial)
-            write_json({"format": FORMAT, "scores": self.scores}, partial / MANIFEST)
+            files = sorted(own for own in partial.rglob("*") if own.is_file())
+            hashes = {own.relative_to(partial).as_posix(): file_hash(own) for own in files}
+            write_json({"format": FORMAT, "score": self.score, "files": hashes}, partial / MANIFEST)
 
     @classmethod
     def load(cls, folder: PathLike) -> Self:
@@ -204,12 +226,15 @@ class Recommender:
             raise BlendrecError(f"{path} is not a saved model, such as results/model.")
         try:
             facts = read_json(path / MANIFEST)
-            if facts["format"] != FORMAT:
+            if facts["format"] > FORMAT:
                 raise BlendrecError(
-                    f"{path} has format {facts['format']}, and this blendrec reads format "
+                    f"{path} has format {facts['format']}, and this blendrec reads formats up to "
                     f"{FORMAT}. Upgrade blendrec."
                 )
+            for name, expected in facts["files"].items():  # Kernels trust the indices in them.
+                if file_hash(path / name) != expected:
+                    raise ValueError(f"{name} has changed since it was saved.")
             catalogue = store.load(Catalogue, path / "catalogue")
-            return cls(catalogue, Ensemble.load(path), Blend.load(path / "blend"), facts["scores"])
-        except (OSError, EOFError, KeyError, TypeError, ValueError) as error:
+            return cls(catalogue, Ensemble.load(path), Blend.load(path / "blend"), facts["score"])
+        except (OSError, AttributeError, KeyError, TypeError, ValueError) as error:
             raise BlendrecError(f"The saved model {path} is damaged: {error}") from error

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -37,6 +37,8 @@ def _explain(kind: type[Settings], error: Mapping[str, Any], where: str) -> tupl
         fields = getattr(owner, "model_fields", {})
         if error["type"] == "extra_forbidden" and key not in fields:
             return ".".join([*keys, str(key)]), "unknown key." + suggestion(str(key), fields)
+        if get_origin(owner) is dict:
+            keys.append(str(key))
         if key not in fields:  # Pydantic goes on with the branch of a union, or a list's index.
             break
         keys.append(key)
@@ -49,6 +51,8 @@ def validate(kind: type[S], given: Any, where: str = "") -> S:
     try:
         return kind.model_validate(given)
     except ValidationError as failure:
-        problems = [_explain(kind, error, where) for error in failure.errors()]
-        lines = (f"Config key `{key}`: {problem}" for key, problem in problems)
+        problems: dict[str, list[str]] = {}  # Each branch of a union has its own complaint.
+        for key, problem in (_explain(kind, error, where) for error in failure.errors()):
+            problems.setdefault(key, []).append(problem)
+        lines = (f"Config key `{key}`: {' Or: '.join(own)}" for key, own in problems.items())
         raise BlendrecError("\n".join(lines)) from None

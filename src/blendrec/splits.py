@@ -139,8 +139,8 @@ def make_split(
         train = ~held
     if name != "test" and (held.sum() < FEWEST_HELD_OUT or not train.any()):
         raise BlendrecError(
-            f"The {name} split has {train.sum()} ratings to fit and {held.sum()} to score. It needs "
-            f"at least 1 and {FEWEST_HELD_OUT}: give more ratings, or change `split`."
+            f"The {name} split has {train.sum()} ratings to fit and {held.sum()} to score. It "
+            f"needs at least 1 and {FEWEST_HELD_OUT}: give more ratings, or change `split`."
         )
     table = ratings[["user", "item", "rating"]]
     extra = list(interactions)

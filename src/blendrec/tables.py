@@ -4,11 +4,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from blendrec.files import PathLike, atomic
+from blendrec.submission import _fields
 
 ID_COLUMNS = ("user", "item")
+CSV_BLOCK = 1 << 16
 
 
 def read_table(path: PathLike, columns: list[str] | None = None) -> pd.DataFrame:
@@ -38,18 +41,30 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
         )
 
 
-def _as_text(cells: pd.Series) -> pd.Series:
-    """Stop a spreadsheet from running a cell as a formula, by the usual leading apostrophe."""
-    text = cells.astype("str")
-    risky = text.str.match(r"[ ]*[=+\-@\t\r]") & ~text.str.fullmatch(r"-[0-9]+")
-    return text.mask(risky, "'" + text) if risky.any() else text
+def _cells(values: pa.Array) -> pa.Array:
+    """CSV fields. Text that a spreadsheet would run as a formula gets the usual apostrophe."""
+    if pa.types.is_floating(values.type):
+        return values.cast(pa.float32()).cast(pa.string())
+    text = values.cast(pa.string())
+    if pa.types.is_integer(values.type):
+        return text
+    formula = pc.match_substring_regex(text, r"^(\s*[=+@-]|[\t\r\n])")
+    if formula.true_count:
+        formula = pc.and_not(formula, pc.match_substring_regex(text, "^-[0-9]+$"))
+        text = pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
+    return _fields(text)
 
 
 def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
-    """CSV for a spreadsheet: users' text stays text."""
-    words = frame.select_dtypes(exclude=["number", "bool"])
-    safe = frame.assign(**{name: _as_text(words[name]) for name in words})
-    return safe.to_csv(index=False, header=header, float_format="%.6g")
+    """CSV for a spreadsheet: users' text stays text, and numbers have single precision."""
+    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    lines = [",".join(_cells(pa.array(table.column_names)).to_pylist())] if header else []
+    for block in table.to_batches(CSV_BLOCK) if len(table) else ():
+        rows = pc.binary_join_element_wise(
+            *map(_cells, block.columns), ",", null_handling="replace"
+        )
+        lines += pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n").to_pylist()
+    return "\n".join([*lines, ""])
 
 
 def write_csv(table: pd.DataFrame | Iterable[pd.DataFrame], path: PathLike) -> None:

@@ -16,12 +16,13 @@ from blendrec.errors import BlendrecError
 from blendrec.files import PathLike, atomic, read_json, write_json
 from blendrec.ids import Ids
 from blendrec.metrics import rmse
+from blendrec.predictor import both_rated
 from blendrec.splits import fold_numbers, shuffled_places
 
 
 def line_up(frames: Mapping[str, pd.DataFrame], keys: pd.DataFrame) -> Members:
     """The columns that blenders read, once every table is seen to have the rows of `keys`."""
-    for side in ("user", "item") if len(keys) else ():
+    for side in "user", "item":
         ids = Ids.among(keys[side])
         wanted = ids.indices(keys[side])
         for name, frame in frames.items():
@@ -95,11 +96,10 @@ class Blend:
         members = {name: members[name] for name in self.members}
         prediction = self.blender.predict(members).astype(np.float32).clip(self.low, self.high)
         spreads = [own["std"] for own in members.values() if "std" in own]
-        first = members[self.members[0]]
         return {
             "prediction": prediction,
             "std": np.mean(spreads or [np.full_like(prediction, self.error)], axis=0),
-            "known": (first["support_user"] > 0) & (first["support_item"] > 0),
+            "known": both_rated(members[self.members[0]]),
         }
 
     def save(self, folder: PathLike) -> None:

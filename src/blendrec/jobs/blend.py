@@ -8,7 +8,7 @@ import pandas as pd
 from blendrec.blend.base import BlendSettings, Members
 from blendrec.blend.fitting import Blend, concatenate, line_up
 from blendrec.files import PathLike, read_json, write_json
-from blendrec.leaderboard import score_blend
+from blendrec.leaderboard import fit_and_score
 from blendrec.progress import log
 from blendrec.submission import write_submission
 from blendrec.tables import read_table, write_csv, write_table
@@ -28,9 +28,8 @@ def fit_blend(
 ) -> None:
     settings = BlendSettings(**given)
     members, truth = read_members(settings.members, predictions, truths)
-    row, predicted = score_blend(members, truth, settings)
+    blend, row, predicted = fit_and_score(members, truth, settings)
     log.info("blend: RMSE %.5f on the %s", row["rmse"], row["rows"])
-    blend = Blend.fit(members, truth["rating"].to_numpy(), settings)
     blend.save(outputs.fitted)
     write_csv(blend.blender.weights(), outputs.weights)
     write_table(truth[["user", "item"]].assign(prediction=predicted), outputs.predictions)

@@ -31,7 +31,8 @@ def write_cv(
     names: Sequence[str], predictions: Sequence[PathLike], truths: Sequence[PathLike], out: PathLike
 ) -> None:
     """`predictions` go fold by fold."""
-    paths, scores = iter(predictions), {name: [] for name in names}  # type: ignore[var-annotated]
+    paths = iter(predictions)
+    scores: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
     for truth in map(read_table, truths):
         for name in names:
             scores[name].append(score_model(name, read_table(next(paths)), truth))

@@ -9,8 +9,8 @@ from blendrec import store
 from blendrec.dataset import Dataset
 from blendrec.files import PathLike
 from blendrec.models import FAMILIES, STAGES
-from blendrec.models.base import Context, Pairs
-from blendrec.predictor import Predictor, in_blocks
+from blendrec.models.base import Context
+from blendrec.predictor import Predictor
 from blendrec.progress import Progress
 from blendrec.tables import read_table, write_table
 
@@ -42,16 +42,13 @@ def fit_model(
     keys, context = read_table(target, ["user", "item"]), Context(Progress(label), stages)
     started, cpu_started = time.perf_counter(), time.process_time()
     model = Predictor.fit(settings["family"], params, data.train, context)
-    columns = in_blocks(
-        lambda *pairs: model.describe(Pairs(*pairs, stages.get("pattern"))), *data.indices(keys)
-    )
+    table = data.predictions(model, keys, stages.get("pattern"))
     facts = {
         "model_seconds": time.perf_counter() - started,
         "model_cpu_seconds": time.process_time() - cpu_started,
         "curve": context.progress.curve,
     }
-    known = (columns["support_user"] > 0) & (columns["support_item"] > 0)
-    write_table(keys.assign(**columns, known=known), predictions)
+    write_table(table, predictions)
     if settings["keep"]:
         model.save(fitted)
     Path(fitted).mkdir(parents=True, exist_ok=True)

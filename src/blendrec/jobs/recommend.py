@@ -30,8 +30,8 @@ def save_model(settings: dict[str, Any], inputs: Any, out: PathLike) -> None:
     titles = read_titles(inputs.titles[0], options) if inputs.titles else None
     data = read_dataset(inputs.train, inputs.extra)
     catalogue = Catalogue.of(data, PickerSettings(**settings["picker"]), titles)
-    blend, scores = Blend.load(inputs.blend), [read_json(inputs.score)]
-    Recommender(catalogue, _ensemble(settings, inputs), blend, scores).save(out)
+    blend, score = Blend.load(inputs.blend), read_json(inputs.score)
+    Recommender(catalogue, _ensemble(settings, inputs), blend, score).save(out)
 
 
 def write_lists(settings: dict[str, Any], model: PathLike, out: PathLike) -> None:

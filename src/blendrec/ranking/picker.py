@@ -109,10 +109,10 @@ class Picker:
         """Each user's likeliest unseen items and their chances. Unused slots have the item -1."""
         shape, users = (len(users), min(length, len(self.popular))), users.astype(np.int32)
         items, scores = np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32)
-        fixed = self.seen.starts, self.seen.columns, self.ease.places, self.ease.inverse
-        fixed += self.links, self.strengths, self.popular, self.priors
+        ease = self.seen.starts, self.seen.columns, self.ease.places, self.ease.inverse
+        rest = self.links, self.strengths, self.popular, self.priors
         parallel.run(
-            lambda a, b: _shortlists(users[a:b], *fixed, items[a:b], scores[a:b]),
+            lambda a, b: _shortlists(users[a:b], *ease, *rest, items[a:b], scores[a:b]),
             parallel.blocks(len(users), 256),
         )
         return items, scores

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from blendrec.arrays import Ints
 from blendrec.ids import pair_keys
 from blendrec.ranking.picker import Picker
+from blendrec.ranking.settings import Order
 from blendrec.ranking.top import Describe, top_lists
 
 MOST_USERS = 10_000
@@ -24,11 +26,13 @@ def list_quality(
         np.concatenate([b[k] for b in blocks]) for k in ("user", "rank", "item")
     )
     hits = np.isin(pair_keys(owners, items, n_items), pair_keys(*liked, n_items))
-    rows, discounts = np.searchsorted(users, owners), 1 / np.log2(np.arange(n) + 2)
+    rows, discounts = np.searchsorted(users, owners), 1 / np.log2(np.arange(min(n, n_items)) + 2)
     relevant = np.bincount(liked[0])[users]
     gains = np.bincount(rows, hits * discounts[ranks - 1], len(users))
     return {
-        "ndcg": float(np.mean(gains / discounts.cumsum()[np.minimum(relevant, n) - 1])),
+        "ndcg": float(
+            np.mean(gains / discounts.cumsum()[np.minimum(relevant, len(discounts)) - 1])
+        ),
         "recall": float(np.mean(np.bincount(rows, hits, len(users)) / relevant)),
         "coverage": len(np.unique(items)) / (n_items - 1),
     }
@@ -52,13 +56,14 @@ def ranking_table(
     liked = users[keep], items[keep]
     shuffled = np.random.default_rng(0).permutation(np.unique(liked[0]))[:MOST_USERS]
     rows = []
-    for order in ("chance", "rating", "popularity") if len(shuffled) else ():
+    for order in (*get_args(Order), None) if len(shuffled) else ():
         chosen = np.sort(shuffled[: 1 + MOST_PAIRS // n_items if order == "rating" else None])
         lists = (
-            _by_popularity(picker, chosen, n)
-            if order == "popularity"
-            else top_lists(picker, describe, chosen, n, order)
+            top_lists(picker, describe, chosen, n, order)
+            if order
+            else _by_popularity(picker, chosen, n)
         )
         quality = list_quality(lists, chosen, liked, n, n_items)
-        rows.append([order, *quality.values(), n, len(chosen), f"holdout above {picker.liked:g}"])
+        where = f"holdout above {picker.liked:g}"
+        rows.append([order or "popularity", *quality.values(), n, len(chosen), where])
     return pd.DataFrame(rows, columns=["order", "ndcg", "recall", "coverage", "n", "users", "rows"])

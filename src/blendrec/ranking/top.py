@@ -37,7 +37,7 @@ def top_lists(
     shortlist by the first. By `rating`, it is the predicted rating, over every unseen item.
     """
     length = max(SHORTLIST * n, FEWEST_CANDIDATES) if order == "chance" else picker.seen.width
-    step = max(1, BLOCK_PAIRS // length)
+    step = max(1, BLOCK_PAIRS // min(length, picker.seen.width))
     for start in range(0, max(len(users), 1), step):
         block = users[start : start + step].astype(np.int32)
         if order == "chance":
@@ -46,7 +46,7 @@ def top_lists(
             items = _unseen(picker, block)
         rows, slots = np.nonzero(items >= 0)
         columns = describe(block[rows], items[rows, slots])
-        prediction, spread = columns["prediction"], np.maximum(columns["std"], 1e-6)
+        prediction, spread = columns["prediction"], np.maximum(columns["std"], 1e-20)
         liked = chances_above(prediction, spread, np.array([[picker.liked]], np.float32))[0]
         score = picks[rows, slots].clip(0, 1) * liked if order == "chance" else prediction
 
