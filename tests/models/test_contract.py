@@ -1,0 +1,158 @@
+"""What every family in the table promises, behind `Predictor`."""
+
+import re
+import sys
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from every_family import MODELS
+
+import blendrec
+from blendrec import metrics, parallel
+from blendrec.config import WORKFLOW
+from blendrec.dataset import Dataset
+from blendrec.models import FAMILIES, Entry
+from blendrec.models.base import Context, Pairs
+from blendrec.predictor import Predictor
+
+SCALES = {
+    "stars": lambda x: np.clip(np.round(3 + x), 1, 5),
+    "half_stars": lambda x: np.clip(np.round(6 + 2 * x), 1, 10) / 2,
+    "zero_to_ten": lambda x: np.clip(np.round(3 + 2.5 * x), 0, 10),
+    "likes": lambda x: 1.0 * (x > 0),
+    "continuous": lambda x: 7 * x + 2,
+    "negative": lambda x: x - 20,
+    "huge": lambda x: 1e12 * (x + 5),
+    "minute": lambda x: 1e-9 * x,
+    "equal": lambda x: np.full_like(x, 4),
+}
+
+
+@cache
+def planted(scale, users=90, items=40):
+    """Biases and two factors. One more user and item are known only from an unrated pair."""
+    rng = np.random.default_rng(0)
+    latent = 0.3 * rng.normal(size=(users, 2)) @ rng.normal(size=(2, items))
+    latent += 0.6 * rng.normal(size=(users, 1)) + 0.7 * rng.normal(size=items)
+    latent += 0.3 * rng.normal(size=latent.shape)
+    who, what = rng.permutation(np.argwhere(rng.random(latent.shape) < 0.5)).T
+    table = pd.DataFrame({"user": who.astype(str), "item": what.astype(str)})
+    table["rating"] = SCALES[scale](latent[who, what])
+    extra = pd.DataFrame({"user": ["1", "idle"], "item": ["unrated", "1"]})
+    held = len(table) // 5
+    return Dataset.of(table[held:], extra, False), table[:held]
+
+
+def fit(settings, data, threads=1):
+    family = settings["family"]
+    params = FAMILIES[family].load().Params(**{k: x for k, x in settings.items() if k != "family"})
+    with parallel.threads(threads):
+        stages = {key: data.build(stage) for key, stage in params.stages().items()}
+        model = Predictor.fit(family, params, data.train, Context(stages=stages))
+    return model, stages.get("pattern")
+
+
+@cache
+def fitted(name):
+    return fit(MODELS[name], planted("stars")[0])
+
+
+def every_pair(data):
+    return np.indices((len(data.users), len(data.items)), np.int32).reshape(2, -1)
+
+
+def describe(model, pattern, pairs, threads=1):
+    with parallel.threads(threads):
+        return model.describe(Pairs(*pairs, pattern))
+
+
+@pytest.mark.parametrize("name", MODELS)
+class TestContract:
+    def test_a_second_fit_is_identical(self, name):
+        data = planted("stars")[0]
+        again = describe(*fit(MODELS[name], data), every_pair(data))
+        np.testing.assert_equal(again, describe(*fitted(name), every_pair(data)))
+
+    def test_threads_change_nothing(self, name, monkeypatch):
+        monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+        data = planted("stars", 400, 150)[0]  # Enough for the work to be shared out.
+        settings = MODELS[name] | {
+            key: 3 for key in ("epochs", "iterations") if key in MODELS[name]
+        }
+        one, two = (describe(*fit(settings, data, n), every_pair(data), n) for n in (1, 2))
+        np.testing.assert_equal(one, two)
+
+    @pytest.mark.parametrize("scale", SCALES)
+    def test_beats_the_mean_on_any_scale(self, name, scale):
+        data, truth = planted(scale)
+        model, pattern = fit(MODELS[name], data)
+        columns = describe(model, pattern, every_pair(data))
+        assert all(np.isfinite(column).all() for column in columns.values())
+        low, high = data.train.limits
+        assert low <= columns["prediction"].min() <= columns["prediction"].max() <= high
+        ratings = truth["rating"].to_numpy()
+        errors = describe(model, pattern, data.indices(truth))["prediction"] - ratings
+        assert metrics.rmse(errors) <= 0.9 * metrics.rmse(data.train.mean - ratings)
+
+    def test_unknown_and_unrated_ids_follow_the_other_side(self, name):
+        (data, _), (model, pattern) = planted("stars"), fitted(name)
+        table = pd.DataFrame({"user": data.train.users, "item": data.train.items})
+        for side, other, strangers in (
+            ("user", "item", ["nobody", "idle"]),
+            ("item", "user", ["nothing", "unrated"]),
+        ):
+            means = table.assign(rating=data.train.values).groupby(other)["rating"].mean()
+            for stranger in strangers:
+                names = getattr(data, f"{other}s").index[means.index]
+                keys = pd.DataFrame({side: stranger, other: names})
+                found = data.predictions(model, keys, pattern)
+                assert not found["known"].any()
+                assert np.corrcoef(found["prediction"], means)[0, 1] > 0.8
+                assert abs(found["prediction"].mean() - data.train.mean) < 0.6
+
+    def test_a_score_does_not_depend_on_the_batch(self, name):
+        pairs = every_pair(planted("stars")[0])
+        whole = describe(*fitted(name), pairs)
+        for size in 0, 1, 7, 500:
+            rows = np.random.default_rng(size).integers(pairs.shape[1], size=size)
+            part = describe(*fitted(name), np.ascontiguousarray(pairs[:, rows]))
+            assert part.keys() == whole.keys()
+            for key, column in part.items():
+                np.testing.assert_allclose(column, whole[key][rows], atol=1e-5, err_msg=key)
+
+    def test_comes_back_from_plain_files(self, name, tmp_path):
+        (model, pattern), pairs = fitted(name), every_pair(planted("stars")[0])
+        model.save(tmp_path / "saved")
+        assert {path.suffix for path in tmp_path.rglob("*") if path.is_file()} == {".json", ".npy"}
+        loaded = Predictor.load(model.family, tmp_path / "saved")
+        np.testing.assert_equal(describe(loaded, pattern, pairs), describe(model, pattern, pairs))
+
+    def test_a_single_rating(self, name):
+        table = pd.DataFrame({"user": ["a"], "item": ["b"], "rating": [2.5]})
+        data = Dataset.of(table, table[:0], False)
+        assert (describe(*fit(MODELS[name], data), every_pair(data))["prediction"] == 2.5).all()
+
+
+def test_the_manuals_new_family_works(tmp_path, monkeypatch):
+    page = (WORKFLOW / "docs/extending.md").read_text("utf-8")
+    module, line = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[:2]
+    ((family, entry),) = eval(f"{{{line}}}", {"Entry": Entry}).items()
+    (tmp_path / f"{entry.module.rpartition('.')[2]}.py").write_text(module, "utf-8")
+    monkeypatch.setattr(blendrec.models, "__path__", [*blendrec.models.__path__, str(tmp_path)])
+    monkeypatch.setitem(FAMILIES, family, entry)
+    monkeypatch.setitem(MODELS, family, {"family": family})
+    try:
+        suite = TestContract()
+        suite.test_beats_the_mean_on_any_scale(family, "negative")
+        suite.test_unknown_and_unrated_ids_follow_the_other_side(family)
+        suite.test_a_score_does_not_depend_on_the_batch(family)
+        suite.test_comes_back_from_plain_files(family, tmp_path / "folder")
+        config = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)[0])
+        model = blendrec.fit(planted("stars")[1], config)
+        assert family in set(model.leaderboard["family"])
+        assert len(model.fold_in({"1": 5}).recommend()) == 10
+    finally:
+        sys.modules.pop(entry.module, None)

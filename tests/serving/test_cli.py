@@ -1,0 +1,88 @@
+import io
+import json
+
+import pandas as pd
+import pytest
+
+from blendrec.cli import main
+from blendrec.reading.options import FileOptions
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Runs a command in an empty folder, and returns its output and its errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, status=0):
+        assert main([str(word) for word in words]) == status
+        return capsys.readouterr()
+
+    return run
+
+
+def assert_printed(text, expected):
+    found = pd.read_csv(io.StringIO(text), dtype=expected.dtypes.to_dict())
+    pd.testing.assert_frame_equal(found, expected, atol=1e-5)
+
+
+def test_commands_print_what_the_api_returns(run, model, saved, tmp_path):
+    assert_printed(run("recommend", saved, "--user", 3).out, model.recommend(3))
+    printed = run("recommend", saved, "--user", 3, "-n", 2, "--order", "rating")
+    assert_printed(printed.out, model.recommend(3, 2, "rating"))
+    assert_printed(run("similar", saved, "--item", 3, "-n", 4).out, model.similar(3, 4))
+    (tmp_path / "me.csv").write_text("movieId;rating\n1;4,5\n2;1\n3;?\n")
+    printed = run("recommend", saved, "--ratings", "me.csv", "--missing", "?")
+    assert_printed(printed.out, model.fold_in({1: 4.5, 2: 1}).recommend())
+
+
+def test_an_unknown_user_is_told_so(run, saved):
+    printed = run("recommend", saved, "--user", "03")
+    assert "'03' is unknown" in printed.err and len(printed.out.splitlines()) == 11
+
+
+def test_inspect_takes_the_file_options(run, tmp_path):
+    (tmp_path / "r.txt").write_text("junk\n1|2|9|0\n1|3|9|4\n2|3|9|2\n3|3|9|99\n3|4|9|?\n")
+    flags = "--skip-lines 1 --no-header --separator | --skip-columns 3 --zero-is-unrated"
+    words = "inspect", "r.txt", *flags.split(), "--missing", "99", "--missing", "?"
+    facts = json.loads(run(*words, "--json").out)
+    expected = {"ratings": 2, "users": 2, "items": 1, "min": 2, "max": 4, "mean": 3, "unrated": 3}
+    assert expected.items() <= facts.items()
+    assert "r.txt" in run(*words).out
+
+
+@pytest.mark.parametrize("command", ["run", "inspect", "recommend"])
+def test_every_file_option_is_a_flag(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    printed = capsys.readouterr().out
+    assert all(f"--{name.replace('_', '-')}" in printed for name in FileOptions.model_fields)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("recommend . --user 1", "not a saved model"),
+        ("inspect nowhere.csv", "nowhere.csv"),
+        ("inspect r.csv --skip-lines few", "skip_lines"),
+        ("run nowhere.csv", "nowhere.csv"),
+        ("run r.csv --preset dmeo", "`demo`"),
+        ("run r.csv --config nowhere.yaml", "nowhere.yaml"),
+        ("run r.csv --config bad.yaml", "`split`"),
+    ],
+)
+def test_a_mistake_is_a_message_and_writes_nothing(run, words, message, tmp_path):
+    (tmp_path / "r.csv").write_text("1,2,3\n")
+    (tmp_path / "bad.yaml").write_text("split:\n")
+    printed = run(*words.split(), status=1)
+    assert printed.err.startswith("blendrec error: ") and message in printed.err
+    assert not printed.out and len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("name", ["leaderboard.csv", "submission.csv", "model/x.pt", "data/a/b"])
+def test_a_run_spares_results_that_are_not_its_own(run, name, tmp_path):
+    (tmp_path / "r.csv").write_text("1,2,3\n")
+    path = tmp_path / "results" / name
+    path.parent.mkdir(parents=True)
+    path.write_text("mine")
+    assert "--out" in run("run", "r.csv", status=1).err
+    assert path.read_text() == "mine"

@@ -1,0 +1,43 @@
+"""A model saved by a released version opens whole in every later one."""
+
+from zipfile import ZipFile
+
+import pandas as pd
+import pytest
+import released
+from every_family import MODELS
+
+import blendrec
+from blendrec.files import read_json
+
+# A fold-in may sample, so its predictions can move with the random streams.
+TOLERANCES = {"folded_in": 0.15}
+
+
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory):
+    """What the next release would write."""
+    released.write(path := tmp_path_factory.mktemp("released") / "next.zip")
+    return path
+
+
+@pytest.mark.parametrize("blend", released.BLENDS)
+@pytest.mark.parametrize("name", [*sorted(p.name for p in released.FOLDER.glob("*.zip")), "next"])
+def test_a_released_model_gives_its_answers(name, blend, request, tmp_path):
+    path = request.getfixturevalue("fresh") if name == "next" else released.FOLDER / name
+    assert path.stat().st_size < 300_000
+    with ZipFile(path) as archive:
+        archive.extractall(tmp_path)
+    folder = tmp_path / blend
+    if not set(read_json(folder / "model/members.json")["families"].values()) <= set(MODELS):
+        pytest.skip("torch is not installed")
+    blendrec.load(folder / "model").save(tmp_path / "again")
+    for model in folder / "model", tmp_path / "again":
+        answers = released.answers(blendrec.load(model))
+        questions = sorted(folder.glob("*.csv"))
+        assert len(questions) >= 7
+        for file in questions:
+            found = answers[file.stem]
+            expected = pd.read_csv(file, dtype=found.dtypes.to_dict())
+            tolerance = TOLERANCES.get(file.stem, 1e-4)
+            pd.testing.assert_frame_equal(found[list(expected)], expected, atol=tolerance)
