@@ -124,6 +124,5 @@ def test_posterior_matches_plain_metropolis(levels, layout, monkeypatch):
     chain = Chain(data, bases, layout, levels, burn_in=0, seed=0)
 
     errors = metropolis(chain, bases, layout) - gibbs(chain, layout)
-    print(np.abs(errors).max(), np.sqrt(np.mean(errors**2)))
     assert np.abs(errors).max() < 0.06
     assert np.sqrt(np.mean(errors**2)) < 0.02

@@ -116,7 +116,7 @@ def test_window_averages_match_the_mean_over_samples(truth):
     mean = users.factors @ items.factors.T + users.terms + items.terms.T
     assert metrics.rmse(mean - np.mean(samples, axis=0)) < 0.15 * np.std(samples, axis=0).mean()
     variance = users.variance.mean() + items.variance.mean()
-    assert variance == pytest.approx(np.var(samples, axis=0).mean(), rel=0.2)
+    assert variance == pytest.approx(np.var(samples, axis=0).mean(), rel=0.3)
 
 
 @pytest.mark.parametrize(("count", "levels"), [(1, 0), (2, 2), (12, 12), (13, 0)])
@@ -130,3 +130,16 @@ def test_auto_is_probit_only_for_a_few_levels(count, levels):
 def test_probit_refuses_continuous_ratings(truth):
     with pytest.raises(BlendrecError, match="up to 128 distinct"):
         fit(truth, truth.mean, likelihood="probit")
+
+
+def test_spare_factors_do_not_fit_uneven_noise(truth):
+    rng = np.random.default_rng(2)
+    spreads = np.exp(0.4 * truth.personal)[truth.users] * rng.lognormal(0, 0.4, ITEMS)[truth.items]
+    values = (truth.mean + spreads * truth.noise).astype("f4")
+    train = Ratings(truth.users, truth.items, values, USERS, ITEMS).take(truth.seen)
+    errors = [
+        BFM.fit(BFMParams(rank=30, power=power), train, Context()).score(unseen(truth))
+        - truth.mean[~truth.seen]
+        for power in ("auto", 1)
+    ]
+    assert metrics.rmse(errors[0]) < metrics.rmse(errors[1])

@@ -54,6 +54,13 @@ class _Sums:
     def add_difference(self, values: Floats, partner_root: Floats) -> None:
         now = values[:, : self.rank + 1].copy()
         moved = parallel.matmul(now - self.earlier, partner_root)
+        if len(now) > 4 * now.shape[1]:
+            # A turn or shift of all rows together is undone by the other side: no uncertainty.
+            middle = now + self.earlier
+            middle[:, -1] = 1
+            weighted = middle * self.weights**2
+            sums = parallel.cross(weighted, middle), parallel.cross(weighted, moved)
+            moved -= parallel.matmul(middle, np.linalg.lstsq(*sums, 1e-6)[0].astype(np.float32))
         self.variance += np.einsum("ij,ij->i", moved, moved) / 2
         self.earlier = now
 

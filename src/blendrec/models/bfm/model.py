@@ -38,9 +38,8 @@ def start_chain(
     layout = Layout(params.factors(train.shape), len(features), int(params.noise_scales), gaps)
     data = observe(train, scale, features, True), observe(train, scale, features, False)
     bases = user_basis, item_basis
-    chain = Chain(
-        data, bases, layout, len(scale.levels), params.warm_up(), params.seed, params.power
-    )
+    power = params.likelihood_power(train.shape)
+    chain = Chain(data, bases, layout, len(scale.levels), params.warm_up(), params.seed, power)
     return chain, scale, user_features
 
 

@@ -1,6 +1,6 @@
 """The settings of the `bfm` family."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
@@ -16,8 +16,8 @@ class BFMParams(BayesianParams):
         "auto", description="auto: 11, 27 or 43, more on denser data."
     )
     burn_in: NonNegativeInt = Field(30, description="Sweeps left out; at most a fifth of all.")
-    power: float = Field(
-        0.95, gt=0, le=1, description="Of the likelihood. Below 1, spare factors cannot fit noise."
+    power: Annotated[float, Field(gt=0, le=1)] | Literal["auto"] = Field(
+        "auto", description="Of the likelihood. auto: from 1 on sparse data to 0.95 on dense."
     )
     implicit_rank: PositiveInt = Field(128, description="Singular directions of implicit features.")
     pattern_priors: bool = Field(False, description="Centre the priors on pattern features.")
@@ -36,6 +36,10 @@ class BFMParams(BayesianParams):
         if self.rank != "auto":
             return self.rank
         return 11 + 16 * int(np.searchsorted([6, 40], shape.density))
+
+    def likelihood_power(self, shape: Shape) -> float:
+        """On dense data, spare factors fit uneven noise unless the likelihood is tempered."""
+        return 1 - 0.05 * min(shape.density / 40, 1) if self.power == "auto" else self.power
 
     def warm_up(self) -> int:
         return min(self.burn_in, self.iterations // 5)
