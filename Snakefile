@@ -8,12 +8,14 @@ min_version("9.0")
 configfile: Path(workflow.basedir, "config.yaml")
 
 
+include: "workflow/rules/presets.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/blend.smk"
 include: "workflow/rules/recommend.smk"
+include: "workflow/rules/paper.smk"
 include: "workflow/rules/report.smk"
 
 
