@@ -1,5 +1,5 @@
 # Jobs import blendrec and Snakemake from the Python that started the run.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.12
   - jinja2>=3.1

@@ -1,6 +1,6 @@
 # For fitting the neural models. Conda takes a CUDA build where it finds a driver; on a login node
 # without one, set CONDA_OVERRIDE_CUDA to the version that the compute nodes support.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.12
   - filelock>=3.16

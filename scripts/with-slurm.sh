@@ -13,9 +13,11 @@ if [[ $# -eq 0 ]]; then
 fi
 if [[ -z ${BLENDREC_SLURM_STATE:-} ]]; then
     state=$(mktemp -d)
-    trap 'rm -rf "$state"' EXIT
+    # unshare ignores gentler signals, and takes the whole cluster with it.
+    trap 'jobs -p | xargs --no-run-if-empty kill -KILL 2>/dev/null || true; rm -rf "$state"' EXIT
     BLENDREC_SLURM_STATE=$state \
-        unshare --net --mount --uts --pid --mount-proc --kill-child bash "$0" "$@"
+        unshare --net --mount --uts --pid --mount-proc --kill-child bash "$0" "$@" <&0 &
+    wait $!
     exit
 fi
 
@@ -23,6 +25,8 @@ state=$BLENDREC_SLURM_STATE
 unset BLENDREC_SLURM_STATE SLURM_CONF
 hostname localhost
 ip link set lo up
+# Slurm's name look-ups fail on a machine whose only address is 127.0.0.1.
+ip address add 127.0.0.2/8 dev lo
 mkdir "$state"/{etc,controller,node}
 # Snakemake's job steps drop SLURM_CONF, so the config must be in its usual place.
 mount --bind "$state/etc" /etc/slurm
@@ -51,7 +55,7 @@ PartitionName=main Nodes=ALL Default=YES State=UP
 CONFIG
 
 await() {
-    for _ in {1..150}; do
+    while ((SECONDS < 60)); do
         if "$@" 2>/dev/null; then return; fi
         sleep 0.2
     done

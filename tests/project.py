@@ -1,6 +1,8 @@
 """A working folder with small synthetic data, on which tests run the real workflow."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +25,15 @@ BIASES_ONLY = {
 }
 
 
+def copy_tree(folder):
+    """A copy of the package and the workflow to edit, with the kernels compiled so far."""
+    for name in "src", "workflow", "envs", "presets", "profiles":
+        shutil.copytree(WORKFLOW / name, folder / name, ignore=shutil.ignore_patterns("*.tmp.*"))
+    for name in "Snakefile", "config.yaml", "pyproject.toml", "README.md":
+        shutil.copy2(WORKFLOW / name, folder)
+    return folder
+
+
 class Project:
     def __init__(self, folder, config=None, workflow=WORKFLOW):
         self.folder, self.workflow, self.config = Path(folder), Path(workflow), QUICK
@@ -40,12 +51,17 @@ class Project:
         fixed = ["-s", str(self.workflow / "Snakefile"), "--configfile", "test.yaml"]
         return [sys.executable, "-m", "snakemake", *words, *fixed, "--cores", str(cores)]
 
+    def environment(self, base=None):
+        """A copied tree's package goes before the installed one."""
+        own = {} if self.workflow == WORKFLOW else {"PYTHONPATH": str(self.workflow / "src")}
+        return dict(os.environ if base is None else base) | own
+
     def run(self, *words, cores=1, fails=False, env=None):
         """Returns what Snakemake and its jobs printed."""
         done = subprocess.run(
             self.command(*words, cores=cores),
             cwd=self.folder,
-            env=env,
+            env=self.environment(env),
             text=True,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -70,15 +70,23 @@ def model_cost(params: Params) -> Cost:
 
 
 @cache
-def job_limit(on_cluster: bool) -> float:
-    """The most bytes that a job can get: on a cluster, those of its largest node."""
-    if not on_cluster or own_limit():
-        return memory_limit()
+def _largest_node(field: str) -> float:
+    """By a field of `sinfo`. Without Slurm there is no bound, and each job checks its machine."""
     if not shutil.which("sinfo"):
-        return math.inf  # Not Slurm. Each job still checks its own machine.
-    command = ["sinfo", "--noheader", "--Node", "--format", "%m"]
+        return math.inf
+    command = ["sinfo", "--noheader", "--Node", "--format", field]
     sizes = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout.split()
-    return max((MIB * int(size) for size in sizes), default=math.inf)
+    return max(map(int, sizes), default=math.inf)
+
+
+def job_limit(on_cluster: bool) -> float:
+    """The most bytes that a job can get."""
+    return MIB * _largest_node("%m") if on_cluster and not own_limit() else memory_limit()
+
+
+def job_threads(wanted: int, on_cluster: bool) -> int:
+    """Slurm would keep a job that no node has the cores for waiting for ever."""
+    return int(min(wanted, _largest_node("%c"))) if on_cluster else wanted
 
 
 def megabytes(costs: Iterable[Cost], attempt: int, limit: float) -> int:

@@ -118,6 +118,10 @@ def target_of(wildcards):
     return f"results/splits/{wildcards.split}/target.parquet"
 
 
+def most_threads(wildcards):
+    return sizing.job_threads(settings.sections.threads, workflow.non_local_exec)
+
+
 def sized(*costs):
     """Resources from functions that take wildcards and return a cost."""
 

@@ -21,7 +21,7 @@ rule read_ratings:
         "results/logs/data/ratings.log",
     conda:
         "../../envs/core.yaml"
-    threads: settings.sections.threads
+    threads: most_threads
     resources:
         **sized(reading("data.ratings")),
     params:

@@ -13,7 +13,7 @@ for stage, entry in STAGES.items():
             f"results/logs/stages/{stage}/{{digest}}/{{split}}.log",
         conda:
             f"../../envs/{entry.environment}.yaml"
-        threads: settings.sections.threads if entry.threaded else 1
+        threads: most_threads if entry.threaded else 1
         resources:
             **sized(tables(), stage_built(stage)),
         params:
@@ -44,7 +44,7 @@ for family, entry in FAMILIES.items():
             model=plan.family_pattern(family),
         conda:
             f"../../envs/{entry.environment}.yaml"
-        threads: settings.sections.threads if entry.threaded else 1
+        threads: most_threads if entry.threaded else 1
         resources:
             **sized(tables(), model_fitted),
             gpu=lambda wildcards: settings.models[wildcards.model].params.gpus(),

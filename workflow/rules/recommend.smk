@@ -12,7 +12,7 @@ rule save_model:
         "results/logs/model.log",
     conda:
         "../../envs/core.yaml"
-    threads: settings.sections.threads
+    threads: most_threads
     resources:
         **sized(tables(), members_held),
     params:
@@ -39,7 +39,7 @@ rule recommend_items:
         "results/logs/recommendations.log",
     conda:
         "../../envs/core.yaml"
-    threads: settings.sections.threads
+    threads: most_threads
     resources:
         **sized(members_held, lists),
     params:
