@@ -1,22 +1,25 @@
 """`make pins`: write constraints.txt from the installed versions of what blendrec can require."""
 
+import tomllib
 from importlib.metadata import requires, version
+from itertools import chain
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-EXTRAS = "dev", "kaggle", "slurm", "torch", "xgboost"
+PROJECT = tomllib.loads(Path("pyproject.toml").read_text())["project"]
+OURS = list(chain(PROJECT["dependencies"], *PROJECT["optional-dependencies"].values()))
 # Later Pythons need another release of these.
 OLD, NEW = "; python_version < '3.12'", "; python_version >= '3.12'"
 BY_PYTHON = {"myfm": [f"myfm==0.5.0{NEW}"], "setuptools": []}
 
-pending, seen = [("blendrec", extra) for extra in EXTRAS], set()
+pending, seen = [("blendrec", "")], set()
 while pending:
     name, extra = pending.pop()
     if (name, extra) not in seen:
         seen.add((name, extra))
-        for need in map(Requirement, requires(name) or []):
+        for need in map(Requirement, OURS if name == "blendrec" else requires(name) or []):
             if not need.marker or need.marker.evaluate({"extra": extra}):
                 pending += [(canonicalize_name(need.name), x) for x in need.extras or [""]]
 
