@@ -33,6 +33,8 @@ ARGUMENTS = {
 
 def _settings(config: Mapping[str, Any], preset: str | None, queries_are_rated: bool) -> Config:
     """Refuses, or warns of, what the workflow would use and `fit` would not."""
+    if not isinstance(config, Mapping):
+        raise BlendrecError(f"`config` is a dict, shaped like config.yaml, and not {config!r}.")
     settings = Config(merged(read_preset(preset), config))
     for key in config.get("data", {}):
         if key in ARGUMENTS and getattr(settings.data, key):

@@ -17,6 +17,16 @@ from blendrec.predictor import Predictor, both_rated, in_blocks
 from blendrec.ratings import Known, Ratings
 
 LARGEST_RATING = 1e15  # Models work in float32, where sums of squares must stay finite.
+NARROWEST_RANGE = 1e-5  # As a share of the ratings' size: about a hundred float32 steps.
+
+
+def _check_scale(low: float, high: float) -> None:
+    size = max(-low, high)
+    if size > LARGEST_RATING or 0 < high - low < size * NARROWEST_RANGE:
+        raise BlendrecError(
+            f"The ratings run from {low:.12g} to {high:.12g}, which single precision cannot model. "
+            "Check the rating column, or shift and rescale it."
+        )
 
 
 @dataclass(frozen=True)
@@ -29,11 +39,7 @@ class Dataset:
 
     @classmethod
     def of(cls, train: pd.DataFrame, extra: pd.DataFrame, covers_targets: bool) -> Self:
-        if (largest := max(train["rating"].max(), -train["rating"].min())) > LARGEST_RATING:
-            raise BlendrecError(
-                f"A rating has the size {largest:g}, and the limit is {LARGEST_RATING:g}. "
-                "Check the rating column, or rescale it."
-            )
+        _check_scale(train["rating"].min(), train["rating"].max())
         users, items = (Ids.among(train[side], extra[side]) for side in ("user", "item"))
         rated, more = ((users.indices(t["user"]), items.indices(t["item"])) for t in (train, extra))
         ratings = Ratings(*rated, train["rating"].to_numpy(np.float32), len(users), len(items))

@@ -56,7 +56,10 @@ def score_blend(
     rival = members[best]["prediction"] - ratings
     gain, margin = metrics.rmse(rival) - metrics.rmse(errors), metrics.margin(errors, users, rival)
     rows = blend_rows(settings)
-    row = {"model": "blend", "family": settings.method} | _scores(errors, users, scores.mean())
+    # The folds' squares are averaged: a mean of small folds' RMSEs would flatter the blend.
+    row = {"model": "blend", "family": settings.method} | _scores(
+        errors, users, metrics.rmse(scores)
+    )
     row |= {"rows": f"{rows}, by {settings.folds}-fold CV repeated {settings.repeats} times"}
     row |= {
         "best_member": best,

@@ -9,6 +9,7 @@ from blendrec.arrays import Floats, Ints
 
 Z_95 = NormalDist().inv_cdf(0.975)
 Z_90 = NormalDist().inv_cdf(0.95)
+FEWEST_USERS = 10
 
 
 def rmse(errors: Floats) -> float:
@@ -24,10 +25,11 @@ def _influence(errors: Floats) -> Floats:
 def margin(errors: Floats, users: Ints, rival: Floats | None = None) -> float:
     """Half a 95% interval of the RMSE or, with a rival's errors, of the paired difference.
 
-    One user's errors are correlated, so users are the sampled units.
+    One user's errors are correlated, so users are the sampled units, unless there are too few.
     """
     influence = _influence(errors) - (0 if rival is None else _influence(rival))
-    return Z_95 * float(np.sqrt(np.sum(np.bincount(users, influence) ** 2)))
+    units = np.bincount(users, influence)
+    return Z_95 * float(np.linalg.norm(units if len(units) >= FEWEST_USERS else influence))
 
 
 def coverage(errors: Floats, deviations: Floats) -> float:

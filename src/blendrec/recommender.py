@@ -64,13 +64,17 @@ class Catalogue:
         return {column: self.items.index[indices]} | titles
 
 
+def _spelled(id_: Any) -> str:
+    """An id as text. A whole number has no point, as when it is read from a table."""
+    whole = isinstance(id_, float | np.floating) and float(id_).is_integer()
+    return str(int(id_) if whole else id_)
+
+
 def _one_or_many(ids: Id | Iterable[Id]) -> pd.Series:
-    """Ids as text, with whole numbers spelled as the readers spell them."""
     if isinstance(ids, pd.DataFrame):
         raise BlendrecError("Give one id or a column of ids, not a DataFrame.")
     many = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
-    whole = (int(x) if isinstance(x, float | np.floating) and x % 1 == 0 else x for x in many)
-    return pd.Series([str(x) for x in whole], dtype="str")
+    return pd.Series([_spelled(own) for own in many], dtype="str")
 
 
 def _check_length(n: int) -> None:
@@ -78,7 +82,7 @@ def _check_length(n: int) -> None:
         raise BlendrecError(f"A list's length is a whole number above 0, and n is {n!r}.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recommender:
     """Made by `blendrec.fit` or `blendrec.load`. Ids are text; 12 and "12" are the same id."""
 
@@ -86,6 +90,10 @@ class Recommender:
     ensemble: Ensemble
     blend: Blend
     score: dict[str, Any]  # The blend's row of the leaderboard, with its members' under `members`.
+
+    def __repr__(self) -> str:
+        users, items = self.catalogue.users.unknown, self.catalogue.items.unknown
+        return f"<Recommender: {users:,} users, {items:,} items, {' + '.join(self.blend.members)}>"
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -113,7 +121,11 @@ class Recommender:
 
         index = pairs.index if isinstance(pairs, pd.DataFrame) else None
         keys = stack_pairs([]) if index is not None and index.empty else read_pairs(pairs).pairs
-        if index is not None and len(index) == len(keys):  # So that it aligns with the caller's.
+        if index is not None:  # So that the result aligns with the caller's table.
+            if len(index) != len(keys):
+                raise BlendrecError(
+                    f"{len(index) - len(keys):,} of the pairs are empty. Drop them."
+                )
             keys.index = index
         users = self._user_indices(keys["user"])
         with parallel.threads():
@@ -172,7 +184,7 @@ class Recommender:
         history = self._history(ratings)
         picker = self.catalogue.picker
         picker = replace(picker, seen=history.by_user, shared=picker.everyone)
-        catalogue = replace(self.catalogue, users=Ids.of(_one_or_many(user)), picker=picker)
+        catalogue = replace(self.catalogue, users=Ids.of([_spelled(user)]), picker=picker)
         best_first = [row["model"] for row in sorted(self.score["members"], key=itemgetter("rmse"))]
         with parallel.threads(1):
             ensemble = self.ensemble.fold_in(history, best_first)

@@ -46,6 +46,10 @@ def test_margins_agree_with_a_bootstrap_of_users(paired):
     assert margin == pytest.approx(1.96 * np.std(draws[0] - paired * draws[1]), rel=0.08)
 
 
+def test_one_users_margin_comes_from_their_rows():
+    assert metrics.margin(ERRORS[0], 0 * USERS) == metrics.margin(ERRORS[0], np.arange(2000)) > 0
+
+
 def test_calibration_is_the_gap_between_forecast_and_share():
     ratings, columns = np.array([0.1, 0.1, 0.1, -2]), {"p_0.1": [0.95] * 4, "p_-2": [0.05] * 4}
     assert metrics.calibration_error(columns, ratings) == pytest.approx(0.2)
@@ -64,7 +68,7 @@ def test_the_linear_blend_is_scored_on_rows_that_it_never_saw():
     np.testing.assert_allclose(predicted[inside], expected[inside], atol=1e-5)
     errors = predicted - TRUTH["rating"].to_numpy()
     scores = [plain_rmse(errors[held]) for _, held in folds.split(table)]
-    assert row["rmse"] == pytest.approx(np.mean(scores))
+    assert row["rmse"] == pytest.approx(plain_rmse(np.array(scores)))
     assert row["best_member"] == "a"
     assert row["gain"] == pytest.approx(plain_rmse(ERRORS[0]) - plain_rmse(errors))
     whole = LinearRegression().fit(table, TRUTH["rating"])

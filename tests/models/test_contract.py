@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,11 +13,13 @@ from every_family import MODELS
 
 import blendrec
 from blendrec import metrics, parallel
+from blendrec.blend.base import blended
 from blendrec.config import WORKFLOW
 from blendrec.dataset import Dataset
 from blendrec.models import FAMILIES, Entry
 from blendrec.models.base import Context, Pairs
 from blendrec.predictor import Predictor
+from blendrec.ratings import Ratings
 
 SCALES = {
     "stars": lambda x: np.clip(np.round(3 + x), 1, 5),
@@ -129,6 +132,19 @@ class TestContract:
         assert {path.suffix for path in tmp_path.rglob("*") if path.is_file()} == {".json", ".npy"}
         loaded = Predictor.load(model.family, tmp_path / "saved")
         np.testing.assert_equal(describe(loaded, pattern, pairs), describe(model, pattern, pairs))
+
+    def test_a_fold_in_keeps_the_columns_that_a_blend_reads(self, name):
+        """A stand-in for a family that cannot fold in has nothing but a prediction to offer."""
+        (data, _), (model, pattern) = planted("stars"), fitted(name)
+        items = np.arange(len(data.items), dtype=np.int32)
+        history = Ratings(0 * items[:9], items[:9], np.full(9, 5, np.float32), 1, len(items))
+        columns = describe(model, pattern, (0 * items, items)).keys()
+        if pattern:
+            pattern = pattern.fold_in(replace(history, values=history.values / 5).by_user)
+        if folded := model.fold_in(history, Context(stages={"pattern": pattern})):
+            assert describe(folded, pattern, (0 * items, items)).keys() == columns
+        else:
+            assert set(filter(blended, columns)) == {"prediction", "support_user", "support_item"}
 
     def test_a_single_rating(self, name):
         table = pd.DataFrame({"user": ["a"], "item": ["b"], "rating": [2.5]})

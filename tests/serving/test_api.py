@@ -64,6 +64,11 @@ def test_the_leaderboard_has_the_members_and_the_blend(model):
         (lambda m: m.similar([1, "01"]), "no item '01'"),
         (lambda m: m.predict("nowhere.csv"), "nowhere.csv"),
         (lambda m: m.predict(pd.DataFrame({"user": [1, None], "item": [1, 2]})), "user"),
+        (
+            lambda m: m.predict(pd.DataFrame({"user": [1, None], "item": [1, None]})),
+            "1 of the pairs",
+        ),
+        (lambda m: m.predict([(1, 2)]), "a DataFrame or a path"),
         (lambda m: m.fold_in({}), "no row|empty"),
         (lambda m: m.fold_in({"x": 3}), "None of the rated items is known"),
         (lambda m: m.fold_in({1: 10}), "10 is far outside"),
@@ -86,6 +91,7 @@ def test_a_bad_request_says_why(model, ask, message):
         ({"config": {"data": {"queries_are_rated": True}}}, "`rated_queries` is given"),
         ({"rated_queries": pd.DataFrame({"user": ["u1"], "item": ["i1"]})}, "ids do not match"),
         ({"items": pd.DataFrame({"item": ["i1"], "title": ["Up"]})}, "ids do not match"),
+        ({"config": "demo"}, "`config` is a dict"),
         ({"cores": -1}, "`cores`"),
     ],
 )
@@ -99,9 +105,19 @@ def test_fit_warns_of_a_model_that_it_leaves_out(ratings, caplog):
     assert caplog.messages == ["mine is not among `blend.members`, so it is not fitted."]
 
 
-def test_ratings_too_large_for_float32_are_refused(ratings):
-    with pytest.raises(BlendrecError, match=r"5e\+30, and the limit is 1e\+15"):
-        blendrec.fit(ratings.assign(rating=-1e30 * ratings["rating"]), BIASES)
+def test_the_holdout_may_be_a_file(ratings, tmp_path):
+    ratings[:70].to_csv(tmp_path / "held.csv", index=False)
+    split = {"method": "file", "file": str(tmp_path / "held.csv")}
+    model = blendrec.fit(ratings, BIASES | {"split": split})
+    assert list(model.leaderboard["count"]) == [70, 70]
+    users, items = ratings["user"].nunique(), ratings["item"].nunique()
+    assert repr(model) == f"<Recommender: {users} users, {items} items, biases>"
+
+
+@pytest.mark.parametrize(("offset", "factor"), [(0, -1e30), (1e9, 1)])
+def test_ratings_that_float32_cannot_hold_are_refused(ratings, offset, factor):
+    with pytest.raises(BlendrecError, match="single precision"):
+        blendrec.fit(ratings.assign(rating=offset + factor * ratings["rating"]), BIASES)
 
 
 def test_interactions_count_as_seen_and_new_items_can_be_listed(ratings):

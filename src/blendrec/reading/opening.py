@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import os
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
@@ -35,6 +36,8 @@ def open_source(source: Input, options: FileOptions, holds: str) -> Source:
     """`holds` is a key of `USUAL_NAMES`."""
     if isinstance(source, pd.DataFrame):
         return Frame("the DataFrame", source, "DataFrame", options)
+    if not isinstance(source, str | os.PathLike):
+        raise BlendrecError(f"Give the {holds} as a DataFrame or a path, not {type(source)}.")
     try:
         return _open(str(source), Path(source).read_bytes(), options, holds)
     except (*DAMAGE, RuntimeError) as error:  # zipfile's answer to a password.
