@@ -1,0 +1,31 @@
+"""One finished run of the default workflow, which tests share and do not change."""
+
+import shutil
+from functools import cache
+
+import pandas as pd
+from project import Project
+
+
+def finished(tmp_path_factory):
+    return _run(tmp_path_factory.getbasetemp() / "finished")
+
+
+@cache
+def _run(folder):
+    """The last two queries have an unknown user and an unknown item."""
+    project = Project(folder)
+    with project.queries.open("a") as file:
+        file.write("r999_c1,3\nr1_c999,3\n")
+    project.run()
+    return project
+
+
+def twin(project, folder, config=None):
+    """The same input files and no results."""
+    shutil.copytree(project.folder / "data", folder / "data")
+    return Project(folder, config)
+
+
+def query_pairs(project):
+    return pd.read_csv(project.queries)["Id"].str.extract(r"r(?P<user>\d+)_c(?P<item>\d+)")
