@@ -26,9 +26,11 @@ BIASES_ONLY = {
 
 
 def copy_tree(folder):
-    """A copy of the package and the workflow to edit, with the kernels compiled so far."""
+    """A copy of the package and the workflow to edit."""
     for name in "src", "workflow", "envs", "presets", "profiles":
-        shutil.copytree(WORKFLOW / name, folder / name, ignore=shutil.ignore_patterns("*.tmp.*"))
+        shutil.copytree(
+            WORKFLOW / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
+        )
     for name in "Snakefile", "config.yaml", "pyproject.toml", "README.md":
         shutil.copy2(WORKFLOW / name, folder)
     return folder

@@ -22,7 +22,8 @@ if Path(sys.executable).exists():
     sys.executable = shlex.quote(sys.executable)
 
 # Without its notes on past jobs, Snakemake would take any old result for current.
-forgotten = not any(Path(".snakemake").glob("metadata/*"))
+in_files = workflow.workflow_settings.persistence_backend.name == "FILE"
+forgotten = in_files and not any(Path(".snakemake").glob("metadata/*"))
 if forgotten and workflow.dag_settings and workflow.is_main_process:
     workflow.dag_settings.forceall |= Path("results/records").exists()
 

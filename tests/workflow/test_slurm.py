@@ -1,0 +1,115 @@
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from project import Project
+
+from blendrec.config import WORKFLOW, read_yaml
+from blendrec.memory import MIB, memory_limit
+from blendrec.synthetic import write_synthetic
+
+SUBMISSION = "results/submission.csv"
+DEMO = read_yaml(WORKFLOW / "presets/demo.yaml")
+needs_slurm = pytest.mark.skipif(
+    not os.environ.get("CI") and (os.geteuid() != 0 or not shutil.which("slurmd")),
+    reason="needs root and Slurm",
+)
+
+
+def through_slurm(project, *targets):
+    """Snakemake's outcome, and what Slurm knows of each job by its rule's name."""
+    options = ["--profile", str(WORKFLOW / "profiles/slurm")]
+    options += ["--slurm-init-seconds-before-status-checks", "1"]
+    command = shlex.join(project.command(*targets, *options, cores=16))
+    script = f"timeout -s KILL 800 {command}; status=$?; scontrol show job -o >jobs; exit $status"
+    done = subprocess.run(
+        [WORKFLOW / "scripts/with-slurm.sh", "bash", "-c", script],
+        cwd=project.folder,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        env=os.environ | {"NODE_MEMORY_MB": "9000"},
+    )
+    lines = (project.folder / "jobs").read_text().splitlines()
+    jobs = (dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines if "JobId" in line)
+    return done, {re.search("/rule_([a-z_]+)/", job["StdOut"])[1]: job for job in jobs}
+
+
+def demo(folder):
+    command = [sys.executable, "-m", "blendrec.synthetic", folder / "data"]
+    subprocess.run(command, check=True)
+    return Project(folder, DEMO)
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    project = demo(tmp_path_factory.mktemp("one_core"))
+    project.run(SUBMISSION, cores=1)
+    return (project.folder / SUBMISSION).read_bytes()
+
+
+def test_two_cores_give_the_same_submission(expected, tmp_path):
+    demo(tmp_path).run(SUBMISSION, cores=2)
+    assert (tmp_path / SUBMISSION).read_bytes() == expected
+
+
+@pytest.fixture(scope="module")
+def clustered(tmp_path_factory):
+    project = demo(tmp_path_factory.mktemp("cluster"))
+    project.configure(read_yaml(WORKFLOW / "presets/demo-neural.yaml"))
+    neural = [f"results/predictions/{name}/holdout.parquet" for name in ("deeprec", "lightgcn")]
+    done, jobs = through_slurm(project, SUBMISSION, *neural)
+    assert done.returncode == 0, done.stderr
+    return (project.folder / SUBMISSION).read_bytes(), jobs
+
+
+@needs_slurm
+def test_slurm_jobs_ask_for_what_they_need(clustered):
+    jobs = clustered[1]
+    on_gpu = {rule for rule, job in jobs.items() if "gpu" in job.get("TresPerJob", "")}
+    assert on_gpu == {"fit_deeprec", "fit_lightgcn"}
+    assert jobs["fit_bfm"]["NumCPUs"] == str(min(8, len(os.sched_getaffinity(0))))
+    assert jobs["fit_blend"]["NumCPUs"] == "1"
+    megabytes = {rule: int(job["MinMemoryNode"].rstrip("M")) for rule, job in jobs.items()}
+    assert megabytes["fit_deeprec"] > megabytes["fit_bfm"] > megabytes["split_ratings"]
+    assert all(job["TimeLimit"] != "UNLIMITED" for job in jobs.values())
+
+
+@needs_slurm
+def test_slurm_gives_the_same_submission(clustered, expected):
+    assert clustered[0] == expected
+
+
+@pytest.fixture(scope="module")
+def too_large(tmp_path_factory):
+    """SCSR on far too many users, after a run that was refused."""
+    folder = tmp_path_factory.mktemp("large")
+    write_synthetic(folder / "data", users=200_000, items=50, ratings=400_000, queries=10)
+    project = Project(folder, {"models": {"dense": {"family": "scsr"}}})
+    return project, project.run(fails=True, env=os.environ | {"BLENDREC_MEMORY_GB": "20"})
+
+
+def test_too_large_a_model_is_refused_before_any_split(too_large):
+    project, printed = too_large
+    assert re.search(r"error: The model dense needs about [\d,.]+ GB .* limit is 20.0 GB", printed)
+    assert not list(project.results.glob("splits/*/*")) + list(project.results.glob("stages/*"))
+
+
+@needs_slurm
+def test_a_clusters_limit_is_its_largest_node(too_large):
+    done, jobs = through_slurm(too_large[0], "results/leaderboard.csv")
+    assert done.returncode and "the limit is 9.4 GB" in done.stderr
+    assert not jobs
+
+
+@pytest.mark.parametrize(
+    "granted", [{"MEM_PER_NODE": "600"}, {"MEM_PER_CPU": "200", "CPUS_ON_NODE": "3"}]
+)
+def test_a_jobs_limit_is_what_slurm_granted(granted, monkeypatch):
+    for name, value in granted.items():
+        monkeypatch.setenv(f"SLURM_{name}", value)
+    assert memory_limit() == 600 * MIB
