@@ -46,7 +46,10 @@ def write(path):
     titles = pd.DataFrame({"item": range(1, 17), "title": [f"Synthetic {n}" for n in range(16)]})
     with tempfile.TemporaryDirectory() as folder, ZipFile(path, "x", ZIP_DEFLATED) as archive:
         for name, members in BLENDS.items():
-            config = {"models": MODELS, "blend": {"members": members}}
+            config = {
+                "models": {own: MODELS[own] for own in members},
+                "blend": {"members": members},
+            }
             model = blendrec.fit(ratings[:200], config, rated_queries=ratings[200:], items=titles)
             model.save(Path(folder, name, "model"))
             for question, table in answers(model).items():
