@@ -11,5 +11,6 @@ dependencies:
   - pyarrow>=18
   - pydantic>=2.9
   - pytorch>=2.11
+  - pyyaml>=6
   - scipy>=1.14
   - threadpoolctl>=3.5

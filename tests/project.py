@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from blendrec.config import WORKFLOW, merged
+from blendrec.config import WORKFLOW, merged, preset
 from blendrec.synthetic import write_synthetic
 
 QUICK = {
@@ -18,9 +18,9 @@ QUICK = {
     "split": {"folds": 2},
     "models": {"pattern_ordinal": {"iterations": 30}, "pattern_gaussian": {"iterations": 30}},
 }
-# Where the models do not matter, this saves the pattern stage and two fits per split.
+# Where the models do not matter, this saves the pattern stage and all other fits.
 BIASES_ONLY = {
-    "models": {"pattern_ordinal": None, "pattern_gaussian": None},
+    "models": {name: None for name in preset(None)["models"] if name != "biases"},
     "blend": {"members": ["biases"], "method": "linear"},
 }
 

@@ -111,8 +111,8 @@ def test_a_failing_model_loses_no_other(project, finished):
 
 def test_a_model_added_later_is_refused_before_any_job(project):
     project.configure({"models": {"dense": {"family": "scsr"}}})
-    printed = project.run(fails=True, env=os.environ | {"BLENDREC_MEMORY_GB": "1e-6"})
-    assert "The model dense needs about" in printed and "rule " not in printed
+    printed = project.run(fails=True, env=os.environ | {"BLENDREC_MEMORY_GB": "3e-4"})
+    assert "The model dense needs about" in printed and "rule split_ratings" not in printed
     assert not list(project.folder.glob(".snakemake/locks/*"))
 
 

@@ -129,7 +129,8 @@ def test_other_unrated_queries_leave_the_holdout_alone(project):
 
 
 def test_results_without_snakemakes_notes_are_not_trusted(project, tmp_path):
-    shutil.copytree(project.results, tmp_path / "results")
+    for name in "data", "results":
+        shutil.copytree(project.folder / name, tmp_path / name)
     assert Project(tmp_path, project.config, project.workflow).pending(*TARGETS) > FITS
 
 

@@ -22,10 +22,11 @@ if Path(sys.executable).exists():
     sys.executable = shlex.quote(sys.executable)
 
 # Without its notes on past jobs, Snakemake would take any old result for current.
-in_files = workflow.workflow_settings.persistence_backend.name == "FILE"
-forgotten = in_files and not any(Path(".snakemake").glob("metadata/*"))
-if forgotten and workflow.dag_settings and workflow.is_main_process:
-    workflow.dag_settings.forceall |= Path("results/records").exists()
+FORGOTTEN = (
+    workflow.workflow_settings.persistence_backend.name == "FILE"
+    and Path("results/records").exists()
+    and not any(Path(".snakemake").glob("metadata/*"))
+)
 
 
 wildcard_constraints:
@@ -42,8 +43,18 @@ def raw(key):
 
 
 def present(key):
-    """An empty input that stops the run at once if a file is missing."""
-    return lambda wildcards: plan.raw(key)[:0]
+    """An empty input that stops the run at once if a file is missing.
+
+    Every result starts from one, so this is also where forgotten results are made stale.
+    """
+
+    def check(wildcards):
+        plan.raw(key)
+        if FORGOTTEN and workflow.is_main_process:
+            workflow.dag.forcerules.update(workflow.rules)
+        return []
+
+    return check
 
 
 def when(condition, files):
