@@ -1,7 +1,8 @@
-"""What a run prints besides its jobs' own lines. As a program: Snakemake without its chatter."""
+"""What a run prints besides its jobs' own lines."""
 
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stderr
@@ -51,15 +52,17 @@ def _worth_showing(record: logging.LogRecord) -> bool:
     return record.levelno >= logging.WARNING and not any(x in str(record.msg) for x in ECHOES)
 
 
-def main(words: Sequence[str]) -> int:
-    from snakemake.cli import args_to_api, parse_args
+def run_snakemake(folder: Path, words: Sequence[str], quiet: bool) -> None:
+    """Become Snakemake, in a process of its own."""
+    os.chdir(folder)
+    logging.getLogger().handlers.clear()
+    sys.argv = ["snakemake", *words]
+    from snakemake import cli
     from snakemake.logging import logger
 
+    if not quiet:
+        cli.main()
     with redirect_stderr(io.StringIO()):  # It announces its profile there.
-        parser, args = parse_args(list(words))
+        parser, args = cli.parse_args(list(words))
     logger.addFilter(_worth_showing)
-    return 0 if args_to_api(args, parser) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(0 if cli.args_to_api(args, parser) else 1)

@@ -1,6 +1,6 @@
 """`blendrec run`: the workflow, in any folder."""
 
-import subprocess
+import multiprocessing
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from blendrec.config import WORKFLOW, Config
+from blendrec.console import run_snakemake
 from blendrec.files import atomic
 from blendrec.memory import MIB, memory_limit
 from blendrec.plan import FILE_KEYS, user_files
@@ -44,8 +45,11 @@ def run_workflow(config: Mapping[str, Any], out: Path, cores: int, extra: Sequen
         words += ["--resources", f"mem_mb={max(1, int(memory_limit() / MIB))}"]
     with atomic(out / CONFIG_NAME) as partial:
         partial.write_text(yaml.safe_dump(config), encoding="utf-8")
-    command = [sys.executable, "-P", "-m", "blendrec.console" if plain else "snakemake", *words]
-    with subprocess.Popen(command, cwd=out) as process:
-        while True:
-            with suppress(KeyboardInterrupt):  # Snakemake got it too, and needs time to clean up.
-                return process.wait()
+    # A fork has imported half of what the workflow needs, which matters when there is little to do.
+    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    process = context.Process(target=run_snakemake, args=(out, words, plain))
+    process.start()
+    while process.exitcode is None:
+        with suppress(KeyboardInterrupt):  # Snakemake got it too, and needs time to clean up.
+            process.join()
+    return process.exitcode
