@@ -148,4 +148,5 @@ def test_the_targets_write_the_table_the_figure_and_the_comparisons(tmp_path):
     points = project.table("paper/figure1.csv").set_index("rank")
     assert points["rmse"][4] == pytest.approx(np.sqrt(np.mean(errors**2)), abs=1e-5)
     assert ">svd</text>" in (project.results / "paper/figure1.svg").read_text()
-    assert not project.pending("paper", *tables)
+    project.configure({"models": {"svd_rank": {"grid": {"rank": [4, 6]}}}})
+    assert project.pending("paper", *tables) == {"models/svd_rank_6/holdout", "paper/figure1"}

@@ -195,7 +195,7 @@ def watch_wiring(watched):
 
     def wiring(wildcards):
         inputs = watched.expand_input(dict(wildcards.items()))[0]
-        files = [*inputs, *inputs.items(), *watched.output.items()]
+        files = [*inputs, *inputs.items(), *watched.expand_output(wildcards)[0].items()]
         text = json.dumps([files, Path(watched.script).name])
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
