@@ -135,7 +135,7 @@ def test_selection_finds_the_planted_members_and_scores_as_scikit_learn_does():
         squares = -cross_val_score(
             linear_model.LinearRegression(), x, ratings, cv=folds, scoring="neg_mean_squared_error"
         )
-        assert table["rmse"][size - 1] == pytest.approx(np.sqrt(squares).mean(), abs=2e-4)
+        assert table["rmse"][size - 1] == pytest.approx(np.sqrt(squares.mean()), abs=2e-4)
         assert table["search_rmse"][size - 1] == pytest.approx(np.sqrt(squares.mean()), abs=1e-5)
 
 

@@ -75,7 +75,7 @@ def forward_selection(
         {
             "step": [*map(str, range(1, steps + 1)), "auto"],
             "added": [*added, " ".join(added[: final.best + 1])],
-            "rmse": np.mean(scores, axis=0),
+            "rmse": [rmse(step) for step in np.transpose(scores)],
             "rmse_std": np.std(scores, axis=0, ddof=1),
             "agreement": [*np.mean(agreed, axis=0), np.nan],
             "search_rmse": unit * np.array([*final.errors, min(final.errors)]),
