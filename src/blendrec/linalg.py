@@ -1,12 +1,12 @@
 """Linear algebra that several models share."""
 
-from typing import Any
-
 import numpy as np
 
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
-from blendrec.kernels import summing_kernel
+from blendrec.kernels import kernel, summing_kernel
+from blendrec.kernels.lanes import LANES, aligned_zeros, load, padded, splat, store
+from blendrec.ratings import Rows
 
 
 @summing_kernel
@@ -43,28 +43,48 @@ def _orthonormal(tall: Floats) -> Floats:
     return parallel.matmul(tall, (vectors / values).astype(np.float32))
 
 
-def centred_directions(matrix: Any, rank: int, passes: int = 3) -> Floats:
+def centred_directions(rows: Rows, rank: int, passes: int = 3) -> Floats:
     """The leading right singular vectors, as columns, of a sparse matrix less its column means.
 
     This is randomised subspace iteration, so the time is linear in the entries. It may return
     fewer than `rank` columns, if the matrix has no more.
     """
-    means = np.asarray(matrix.mean(axis=0), np.float32)
-    width = min(rank + 16, *matrix.shape)
-    right = np.random.default_rng(0).standard_normal((matrix.shape[1], width), np.float32)
+    columns = rows.transposed()
+    means = (columns.sums(columns.values) / len(rows)).astype(np.float32)
+    width = min(padded(rank + 8), len(rows), rows.width)
+    right = np.random.default_rng(0).standard_normal((rows.width, width), np.float32)
     for _ in range(passes):
-        left = _orthonormal(sparse_product(matrix, right) - means @ right)
-        right = _orthonormal(sparse_product(matrix.T, left) - np.outer(means, left.sum(axis=0)))
-    _, rotation = principal_axes(sparse_product(matrix, right) - means @ right, rank)
+        left = _orthonormal(sparse_product(rows, right) - means @ right)
+        right = _orthonormal(sparse_product(columns, left) - np.outer(means, left.sum(axis=0)))
+    _, rotation = principal_axes(sparse_product(rows, right) - means @ right, rank)
     return parallel.matmul(right, rotation.astype(np.float32))
 
 
-def sparse_product(matrix: Any, dense: Floats) -> Floats:
-    """`matrix @ dense` for a SciPy sparse matrix, by blocks of the dense one's columns."""
-    out = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
+@kernel
+def _sparse_product(
+    starts: Ints, columns: Ints, values: Floats, dense: Floats, out: Floats
+) -> None:
+    width = dense.shape[1]
+    for row in range(len(out)):
+        for at in range(0, width, LANES):
+            total, other = splat(0), splat(0)  # Two sums in turn, so that neither waits.
+            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                term = values[entry] * load(dense, columns[entry] * width + at)
+                total, other = other + term, total
+            store(out, row * width + at, total + other)
 
-    def work(start: int, stop: int) -> None:
-        out[:, start:stop] = matrix @ dense[:, start:stop]
 
-    parallel.run(work, parallel.blocks(dense.shape[1], 48))
-    return out
+def sparse_product(rows: Rows, dense: Floats) -> Floats:
+    """`rows @ dense`, in float32."""
+    width = dense.shape[1]
+    if width % LANES:
+        table = aligned_zeros(len(dense), width)
+        table[:, :width] = dense
+    else:
+        table = np.require(dense, np.float32, ["C", "W"])
+    out = np.empty((len(rows), table.shape[1]), np.float32)
+    parallel.run(
+        lambda a, b: _sparse_product(rows.starts[a:], rows.columns, rows.values, table, out[a:b]),
+        parallel.balanced(rows.starts),
+    )
+    return np.ascontiguousarray(out[:, :width])

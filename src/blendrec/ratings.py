@@ -73,6 +73,10 @@ class Rows:
         sums[filled] = np.add.reduceat(values, self.starts[:-1][filled], dtype=np.float64)
         return sums
 
+    def transposed(self) -> "Rows":
+        starts, order = group(self.columns, self.width)
+        return Rows(starts, self.owners()[order], self.values[order], len(self))
+
     def matrix(self, values: Floats | None = None) -> "csr_array":
         """A SciPy view, with other `values` if given."""
         from scipy.sparse import csr_array

@@ -9,20 +9,9 @@ import pyarrow.compute as pc
 
 from blendrec.errors import BlendrecError
 from blendrec.files import PathLike, atomic
+from blendrec.tables import csv_fields
 
 BLOCK_ROWS = 1 << 20
-
-
-def _fields(values: pa.Array) -> pa.Array:
-    """Text as CSV fields, quoted only where it would not come back the same."""
-    if pa.types.is_dictionary(values.type):
-        return _fields(values.dictionary).take(values.indices)
-    text = values.cast(pa.string())
-    risky = pc.match_substring_regex(text, '[",\r\n]')
-    if not risky.true_count:
-        return text
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    return pc.if_else(risky, quoted, text)
 
 
 def write_submission(
@@ -42,10 +31,12 @@ def write_submission(
     ids = pairs[["id"] if kaggle_header else ["user", "item"]]
     table = pa.Table.from_pandas(ids, preserve_index=False).append_column("", [predictions])
     with atomic(path) as partial, partial.open("wb") as file:
-        file.write(",".join(_fields(header).to_pylist()).encode() + b"\n")
+        file.write(",".join(csv_fields(header).to_pylist()).encode() + b"\n")
         for block in table.to_batches(BLOCK_ROWS):
             *keys, values = block.columns
-            rows = pc.binary_join_element_wise(*map(_fields, keys), values.cast(pa.string()), ",")
+            rows = pc.binary_join_element_wise(
+                *map(csv_fields, keys), values.cast(pa.string()), ","
+            )
             text = pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")
             file.write(text[0].as_buffer())
             file.write(b"\n" * bool(len(rows)))

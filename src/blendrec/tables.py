@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from blendrec.files import PathLike, atomic
-from blendrec.submission import _fields
 
 ID_COLUMNS = ("user", "item")
 CSV_BLOCK = 1 << 16
@@ -41,6 +40,18 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
         )
 
 
+def csv_fields(values: pa.Array) -> pa.Array:
+    """Text as CSV fields, quoted only where it would not come back the same."""
+    if pa.types.is_dictionary(values.type):
+        return csv_fields(values.dictionary).take(values.indices)
+    text = values.cast(pa.string())
+    risky = pc.match_substring_regex(text, '[",\r\n]')
+    if not risky.true_count:
+        return text
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    return pc.if_else(risky, quoted, text)
+
+
 def _cells(values: pa.Array) -> pa.Array:
     """CSV fields. Text that a spreadsheet would run as a formula gets the usual apostrophe."""
     if pa.types.is_floating(values.type):
@@ -52,7 +63,7 @@ def _cells(values: pa.Array) -> pa.Array:
     if formula.true_count:
         formula = pc.and_not(formula, pc.match_substring_regex(text, "^-[0-9]+$"))
         text = pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
-    return _fields(text)
+    return csv_fields(text)
 
 
 def csv_text(frame: pd.DataFrame, header: bool = True) -> str:

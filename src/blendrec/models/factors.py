@@ -68,7 +68,7 @@ class Side:
 
 def singular_sides(ratings: Ratings, rank: int, passes: int) -> tuple[Side, Side]:
     """U·Σ and V of the zero-filled matrix less its column means. Spare factors are zero."""
-    matrix = ratings.by_user.matrix()
+    matrix = ratings.by_user
     right = centred_directions(matrix, rank, passes)
     right = np.ascontiguousarray(np.pad(right, [(0, 0), (0, rank - right.shape[1])]))
     return Side.unbiased(sparse_product(matrix, right)), Side.unbiased(right)

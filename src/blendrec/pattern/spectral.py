@@ -1,5 +1,7 @@
 """Linear summaries of a row's set of partners."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from blendrec.arrays import Floats
@@ -13,7 +15,7 @@ def _root_weights(rows: Rows) -> Floats:
 
 def project(rows: Rows, directions: Floats) -> Floats:
     """Each row's sum of its partners' directions, over the root of their number, as in SVD++."""
-    return sparse_product(rows.matrix(_root_weights(rows)), directions)
+    return sparse_product(replace(rows, values=_root_weights(rows)), directions)
 
 
 def directions(rows: Rows, rank: int, standardise: bool) -> Floats:
@@ -23,5 +25,5 @@ def directions(rows: Rows, rank: int, standardise: bool) -> Floats:
     """
     share = (np.bincount(rows.columns, minlength=rows.width) + 10) / (len(rows) + 20)
     scale = ((share * (1 - share)) ** (-0.5 * standardise)).astype(np.float32)
-    matrix = rows.matrix(_root_weights(rows) * scale[rows.columns])
+    matrix = replace(rows, values=_root_weights(rows) * scale[rows.columns])
     return centred_directions(matrix, rank, passes=2) * scale[:, None]

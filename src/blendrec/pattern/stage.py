@@ -93,7 +93,7 @@ class Pattern:
         user_features, user_map = _compress(
             [spectral.project(by_user, directions), codes, _size_terms(by_user)], width
         )
-        raters = sparse_product(by_item.matrix(), codes - codes.mean(axis=0))
+        raters = sparse_product(by_item, codes - codes.mean(axis=0))
         raters /= by_item.counts[:, None] + 5
         linear = spectral.project(by_item, spectral.directions(by_item, width, standardise=True))
         item_features, _ = _compress([linear, raters, _size_terms(by_item)], width)

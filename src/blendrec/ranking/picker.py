@@ -123,8 +123,7 @@ class Picker:
 
     @cached_property
     def by_item(self) -> Rows:
-        seen = self.everyone
-        return Ratings(seen.columns, seen.owners(), seen.columns, seen.width, len(seen)).by_user
+        return replace(self.everyone, values=self.everyone.columns).transposed()
 
     def alike(self, items: Ints, n: int) -> Alike:
         return most_alike(self.everyone, self.by_item, items, n)

@@ -32,7 +32,7 @@ class Newcomer:
     @classmethod
     def of(cls, average: Average, features: Features) -> Self:
         items, projection = average.sides[1], average.chain.users.prior.basis.projection
-        values = aligned_zeros(len(items.whole), items.whole.shape[1])
+        values = aligned_zeros(*average.chain.items.values.shape)
         values[:] = items.whole / average.samples
         return cls(
             values,
