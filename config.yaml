@@ -59,5 +59,9 @@ recommend:
   # chance: of picking the item and liking it. rating: the predicted rating alone.
   order: chance
 
+report:
+  # false leaves cross-validation out of report.html, which saves a fit per fold.
+  cv: true
+
 # The most cores that one job takes.
 threads: 8

@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--peers", default=sys.executable, metavar="PYTHON", help=peers)
     parser.add_argument("--full-myfm", action="store_true", help="run all its 500 iterations")
     parser.add_argument("--rank", type=int, default=24, help="of ours in `target`")
-    parser.add_argument("--iterations", type=int, default=200, help="of ours in `target`")
+    parser.add_argument("--iterations", type=int, default=100, help="of ours in `target`")
     options = parser.parse_args()
     if Path(options.peers).exists():
         options.peers = Path(options.peers).absolute()

@@ -6,4 +6,3 @@ split: {folds: 3}
 models:
   pattern_ordinal: {iterations: 100}
   pattern_gaussian: {iterations: 100}
-  item_30: {family: knn, axis: item, k: 30}

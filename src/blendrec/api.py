@@ -7,7 +7,7 @@ import pandas as pd
 
 from blendrec import parallel
 from blendrec.blend.fitting import concatenate, line_up
-from blendrec.config import Config, merged
+from blendrec.config import Config
 from blendrec.config import preset as read_preset
 from blendrec.dataset import Dataset
 from blendrec.ensemble import Ensemble
@@ -35,7 +35,7 @@ def _settings(config: Mapping[str, Any], preset: str | None, queries_are_rated: 
     """Refuses, or warns of, what the workflow would use and `fit` would not."""
     if not isinstance(config, Mapping):
         raise BlendrecError(f"`config` is a dict, shaped like config.yaml, and not {config!r}.")
-    settings = Config(merged(read_preset(preset), config))
+    settings = Config(read_preset(preset, config))
     for key in config.get("data", {}):
         if key in ARGUMENTS and getattr(settings.data, key):
             raise BlendrecError(

@@ -60,8 +60,8 @@ def _run(args: argparse.Namespace) -> int:
     from blendrec.launch import run_workflow
     from blendrec.parallel import usable_cores
 
-    config = merged(preset(args.preset), {"data": {"queries": None}})
-    config = merged(config, read_yaml(args.config) if args.config else {})
+    own = read_yaml(args.config) if args.config else {}
+    config = preset(args.preset, {"data": {"queries": None}}, own)
     files = {key: getattr(args, key) for key in ("ratings", "queries", "items", "interactions")}
     given = {key: value for key, value in files.items() if value}
     config = merged(config, {"data": given | {"format": _given_options(args)}})
@@ -132,7 +132,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--items", metavar="FILE", help="Item titles.")
     run.add_argument("--interactions", metavar="FILE", action="append", help="Unrated pairs.")
     run.add_argument("--out", metavar="DIR", type=Path, default=Path(), help="Gets results/.")
-    run.add_argument("--preset", metavar="NAME", help="demo, paper or paper-myfm.")
+    run.add_argument("--preset", metavar="NAME", help="A file of presets/, such as paper.")
     run.add_argument("--config", metavar="FILE", type=Path, help="Overrides of config.yaml.")
     run.add_argument("--cores", metavar="N", type=_count, help="Default: all.")
     more = "A further result to make, such as report.html or cv.csv."

@@ -179,7 +179,9 @@ def preset_files(name: str | None) -> list[Path]:
     return [*preset_files(read_yaml(presets[name]).get("extends")), presets[name]]
 
 
-def preset(name: str | None) -> dict[str, Any]:
-    """config.yaml, under one of the overrides in presets/ if a name is given."""
-    config = reduce(merged, map(read_yaml, [WORKFLOW / "config.yaml", *preset_files(name)]))
+def preset(name: str | None, *overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """config.yaml under a preset, which is named here or by an override's `extends`, if any."""
+    name = name or next((str(own["extends"]) for own in overrides if "extends" in own), None)
+    files = map(read_yaml, [WORKFLOW / "config.yaml", *preset_files(name)])
+    config: dict[str, Any] = reduce(merged, [*files, *overrides], {})
     return {key: value for key, value in config.items() if key != "extends"}

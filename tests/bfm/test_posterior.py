@@ -1,4 +1,4 @@
-"""On a tiny problem, the sampler's posterior against plain Metropolis on the written-out density."""
+"""On a tiny problem, the posterior against plain Metropolis on the written-out density."""
 
 import numpy as np
 import pytest

@@ -108,6 +108,11 @@ def test_every_preset_is_valid(name):
     assert vars(Config(preset(name))) != vars(Config(preset(None)))
 
 
+def test_an_override_can_extend_a_preset():
+    override = {"threads": 3}
+    assert preset(None, {"extends": "paper"} | override) == merged(preset("paper"), override)
+
+
 def test_an_unknown_preset():
     with pytest.raises(BlendrecError, match="Did you mean `demo`"):
         preset("dmeo")

@@ -95,6 +95,10 @@ def member_inputs(split):
     }
 
 
+def blender_scores(blends):
+    return [f"results/blenders/{method}/{subset}.json" for method, subset in blends]
+
+
 def blender_module():
     return BLENDERS[settings.blend.method].module
 

@@ -5,10 +5,6 @@ from blendrec.paper.plan import PaperPlan
 paper_plan = PaperPlan(settings)
 
 
-def blender_scores(blends):
-    return [f"results/blenders/{method}/{subset}.json" for method, subset in blends]
-
-
 rule score_blender:
     input:
         predictions=lambda wildcards: predictions(
