@@ -48,7 +48,7 @@ models:
     k: 30
 
 blend:
-  members: [pattern_ordinal, pattern_gaussian, item_neighbours]
+  members: [pattern_ordinal, pattern_gaussian, item_neighbours, biases]
   # varying lets the weights depend on support and uncertainty; linear is the paper's.
   method: varying
   # folds fits the weights on out-of-fold predictions: more rows, for a fit per fold.

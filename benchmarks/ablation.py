@@ -24,7 +24,7 @@ from blendrec.splits import Split, SplitSettings, make_split
 
 ORDINAL, GAUSSIAN, NEIGHBOURS = "pattern_ordinal", "pattern_gaussian", "item_neighbours"
 OPTIONS = ("pattern_priors", "pair_features", "noise_scales", "user_cutpoints")
-DEFAULT = [ORDINAL, GAUSSIAN, NEIGHBOURS]
+DEFAULT = [ORDINAL, GAUSSIAN, NEIGHBOURS, "biases"]
 
 # A label, the models, and the method that blends them, if any.
 ROWS: list[tuple[str, list[str], str | None]] = [
@@ -34,7 +34,8 @@ ROWS: list[tuple[str, list[str], str | None]] = [
     (f"+ `{OPTIONS[-1]}`: this is `{ORDINAL}`", [ORDINAL], None),
     ("+ `neighbours`, weighed by the varying blend", [ORDINAL], "varying"),
     (f"+ `{GAUSSIAN}`", [ORDINAL, GAUSSIAN], "varying"),
-    (f"**+ `{NEIGHBOURS}`: the default**", DEFAULT, "varying"),
+    (f"+ `{NEIGHBOURS}`", DEFAULT[:3], "varying"),
+    ("**+ `biases`: the default**", DEFAULT, "varying"),
     ("The default members with `method: linear`", DEFAULT, "linear"),
     ("The default + the first row + `als`", [*DEFAULT, "implicit", "als"], "varying"),
 ]

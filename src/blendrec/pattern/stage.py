@@ -25,7 +25,7 @@ class PatternParams(StageParams):
     reads_known: ClassVar = True
 
     directions: PositiveInt | Literal["auto"] = Field(
-        "auto", description="Features per user and per item. auto: 32 to 160, more on denser data."
+        "auto", description="Features per row. auto: 160, or down to 32 if rows are few or sparse."
     )
     epochs: int = Field(20, ge=1, description="Of the logistic model.")
     head: int = Field(2048, ge=1, description="How many of the most popular items EASE covers.")
@@ -34,7 +34,9 @@ class PatternParams(StageParams):
     def width(self, shape: Shape) -> int:
         if self.directions != "auto":
             return self.directions
-        return 16 * int(np.clip(shape.density**0.5, 2, 10))
+        # Each sweep reads rows × width values, which should not dwarf its work on the ratings.
+        affordable = max(8 * shape.ratings, 3_000_000) / (shape.users + shape.items)
+        return 16 * int(np.clip(min(affordable, shape.users / 2) // 16, 2, 10))
 
     def cost(self, shape: Shape) -> Cost:
         rows, head = shape.users + shape.items, min(self.head, shape.items)
