@@ -43,8 +43,8 @@ def test_ease_scores_equal_a_refit_without_the_user(data):
 def test_directions_span_the_leading_singular_vectors(data):
     matrix = data.known.by_user.matrix()
     centred = matrix.toarray() - matrix.mean(axis=0)
-    captured = np.linalg.norm(centred @ centred_directions(data.known.by_user, 8), axis=0)
-    np.testing.assert_allclose(captured, np.linalg.svd(centred)[1][:8], rtol=0.03)
+    captured = np.linalg.norm(centred @ centred_directions(data.known.by_user, 8, passes=6), axis=0)
+    np.testing.assert_allclose(captured, np.linalg.svd(centred)[1][:8], rtol=0.02)
 
 
 def test_logistic_model_beats_popularity_on_pairs_it_never_saw(data):

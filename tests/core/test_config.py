@@ -89,7 +89,7 @@ def test_values_on_snakemakes_command_line_mean_what_they_do_in_a_file():
     lines = [
         "data={queries: null, queries_are_rated: false, format: {missing: [99], header: true}}",
         "split={holdout: 0.1, file: null}",
-        "models={biases: null, m: {family: bfm, grid: {rank: [4, auto]}, noise_scales: true}}",
+        "models={gone: null, m: {family: bfm, grid: {rank: [4, auto]}, noise_scales: true}}",
         "recommend={n: 3, picker: {like: ~}}",
         "threads=2",
     ]

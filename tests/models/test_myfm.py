@@ -95,4 +95,4 @@ MyFM.fit(MyFM.Params(rank=2, iterations=3), as_ratings(small_matrix()), Context(
 """
     command, tests = [sys.executable, "-c", script], Path(__file__).parents[1]
     done = subprocess.run(command, cwd=tests, capture_output=True, text=True, check=True)
-    assert [line.partition(",")[0] for line in done.stderr.splitlines()] == ["fit: 1/3", "fit: 2/3"]
+    assert [line.partition(",")[0] for line in done.stderr.splitlines()] == ["fit: 2/3"]

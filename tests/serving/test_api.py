@@ -11,6 +11,8 @@ from pandas.testing import assert_frame_equal
 import blendrec
 from blendrec import BlendrecError
 from blendrec.config import WORKFLOW
+from blendrec.metrics import rmse
+from blendrec.synthetic import synthetic_ratings
 
 QUICK = {"models": SHORT_CHAINS}
 BIASES = {"blend": {"members": ["biases"]}}
@@ -176,12 +178,21 @@ def test_a_history_may_be_a_mapping_a_series_or_a_table(model, caplog):
     assert_frame_equal(model.fold_in({7: 1}).fold_in(HISTORY).recommend(), expected)
 
 
-def test_a_folded_in_user_is_much_like_the_fitted_one(model, ratings):
-    for user in ratings["user"].value_counts().index[:3]:
-        pairs = pd.DataFrame({"user": user, "item": ratings["item"].unique()})
-        folded = model.fold_in(ratings[ratings["user"] == user], user)
-        gap = folded.predict(pairs)["prediction"] - model.predict(pairs)["prediction"]
-        assert gap.abs().mean() < 0.15
+def test_folded_in_users_score_as_well_as_in_a_full_refit():
+    ratings = synthetic_ratings(800, 120, 24_000)
+    late = ratings["user"].astype(int) <= 80
+    held = ratings[late & (ratings.index % 3 == 0)]
+    train = ratings.drop(held.index)
+    without, refit = (blendrec.fit(rows, QUICK) for rows in (ratings[~late], train))
+    folded = pd.concat(
+        without.fold_in(train[train["user"] == user], user).predict(own)
+        for user, own in held.groupby("user", observed=True)
+    )
+    scores = [
+        rmse((table["prediction"] - held["rating"]).to_numpy())
+        for table in (folded, refit.predict(held), without.predict(held))
+    ]
+    assert scores[0] < scores[1] + 0.01 < scores[2] - 0.05
 
 
 @pytest.mark.parametrize("members", [*([name] for name in MODELS), list(MODELS)], ids="+".join)

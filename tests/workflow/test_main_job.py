@@ -104,7 +104,7 @@ class TestAUsersOwnFiles:
 
     CONFIG: ClassVar = {
         "split": {"folds": 2},
-        "models": dict.fromkeys(preset(None)["blend"]["members"]),
+        "models": dict.fromkeys(set(preset(None)["models"]) - {"biases"}),
         "blend": {"members": ["biases"], "method": "linear", "fit_on": "folds"},
     }
     NEXT: ClassVar = dict(zip(AWKWARD, np.roll(AWKWARD, -1).tolist(), strict=True))
