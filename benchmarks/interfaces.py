@@ -146,9 +146,13 @@ def serving(bench: Bench) -> Iterator[Row]:
         yield row(data, "`blendrec recommend`, whole process", own, "LensKit, unpickled", theirs)
 
 
-def _fold_in(bench: Bench, data: str) -> Iterator[Row]:
+def _fold_in(bench: Bench, data: str, tenths: int) -> Iterator[Row]:
     refit, _ = _blend(bench, data)
-    ours = bench.measure("ours:fold_in", data, config=_config(bench), every=10)
+    parts = [
+        bench.measure("ours:fold_in", data, config=_config(bench), every=10, part=part)
+        for part in range(tenths)
+    ]
+    ours = parts[0] | {"predictions": np.fmax.reduce([part["predictions"] for part in parts])}
     rows = np.isfinite(ours["predictions"])
     scores = bench.rmse(data, ours, rows), bench.rmse(data, refit, rows)
     what = f"a fold-in, scored on such users' {rows.sum():,} held-out ratings"
@@ -156,11 +160,11 @@ def _fold_in(bench: Bench, data: str) -> Iterator[Row]:
 
 
 def fold_in(bench: Bench) -> Iterator[Row]:
-    return _fold_in(bench, *bench.sets(SMALL))
+    return _fold_in(bench, bench.sets(SMALL)[0], tenths=3)
 
 
 def fold_in_large(bench: Bench) -> Iterator[Row]:
-    return _fold_in(bench, *bench.sets(LARGE))
+    return _fold_in(bench, bench.sets(LARGE)[0], tenths=1)
 
 
 CASES = read, job, run, accuracy, ranking, serving, fold_in, fold_in_large

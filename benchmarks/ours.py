@@ -103,9 +103,9 @@ def serve(data: Data, model: str) -> Found:
     }
 
 
-def fold_in(data: Data, config: dict[str, Any], every: int) -> Found:
+def fold_in(data: Data, config: dict[str, Any], every: int, part: int) -> Found:
     """Fit without some users, fold each one in, and predict their held-out pairs alone."""
-    kept = data.users % every > 0
+    kept = data.users % every != part
     model, predictions = _fit(data, config, kept), np.full(len(data.test_users), np.nan)
     known, times = np.isin(data.items, data.items[kept]), []
     for user in np.intersect1d(data.users[~kept & known], data.test_users):

@@ -48,8 +48,8 @@ class Support:
     def of(cls, train: Ratings) -> Self:
         return cls(
             Baseline.fit(BaselineParams(), train, Context()),
-            np.bincount(train.users, minlength=train.n_users).astype(np.int32),
-            np.bincount(train.items, minlength=train.n_items).astype(np.int32),
+            train.user_counts,
+            train.item_counts,
             *train.limits,
         )
 

@@ -117,6 +117,14 @@ class Ratings:
         return self.transposed().by_user
 
     @cached_property
+    def user_counts(self) -> Ints:
+        return np.bincount(self.users, minlength=self.n_users).astype(np.int32)
+
+    @cached_property
+    def item_counts(self) -> Ints:
+        return np.bincount(self.items, minlength=self.n_items).astype(np.int32)
+
+    @cached_property
     def mean(self) -> float:
         return float(self.values.mean(dtype=np.float64))
 

@@ -19,6 +19,7 @@ DATA = Path("results/data")
 START = Cost(bytes=2.2e9, seconds=120)
 """Python, its libraries, compiling kernels, and the largest optional similarity matrix."""
 TIME_MARGIN = 3
+SMALL = 300_000  # Ratings.
 
 
 def data_shape() -> Shape:
@@ -84,9 +85,14 @@ def job_limit(on_cluster: bool) -> float:
     return MIB * _largest_node("%m") if on_cluster and not own_limit() else memory_limit()
 
 
-def job_threads(wanted: int, on_cluster: bool) -> int:
-    """Slurm would keep a job that no node has the cores for waiting for ever."""
-    return int(min(wanted, _largest_node("%c"))) if on_cluster else wanted
+def job_threads(wanted: int, cores: int, on_cluster: bool) -> int:
+    """Slurm would keep a job that no node has the cores for waiting for ever.
+
+    On small data, starting Python is much of a job, so two jobs side by side use the cores better.
+    """
+    if on_cluster:
+        return int(min(wanted, _largest_node("%c")))
+    return wanted if data_shape().ratings > SMALL else max(1, min(wanted, cores // 2))
 
 
 def megabytes(costs: Iterable[Cost], attempt: int, limit: float) -> int:

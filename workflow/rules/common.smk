@@ -135,7 +135,7 @@ def target_of(wildcards):
 
 
 def most_threads(wildcards):
-    return sizing.job_threads(settings.sections.threads, workflow.non_local_exec)
+    return sizing.job_threads(settings.sections.threads, workflow.cores, workflow.non_local_exec)
 
 
 def sized(*costs):

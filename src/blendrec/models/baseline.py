@@ -6,7 +6,8 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import Field
 
-from blendrec.arrays import Floats
+from blendrec.arrays import Floats, Ints
+from blendrec.kernels import kernel
 from blendrec.models.base import Context, Model, Pairs, Params
 from blendrec.ratings import Ratings
 
@@ -18,9 +19,17 @@ class BaselineParams(Params):
     iterations: int = Field(10, ge=1)
 
 
-def _shrunk_means(keys: np.ndarray, values: Floats, count: int, shrinkage: float) -> Floats:
-    means = np.bincount(keys, values, count) / (np.bincount(keys, minlength=count) + shrinkage)
-    return means.astype(np.float32)
+@kernel
+def _biases(
+    keys: Ints, counts: Floats, partners: Ints, partner_biases: Floats, centred: Floats
+) -> Floats:
+    """One side's biases given the other's; `counts` include the shrinkage."""
+    sums = np.zeros(len(counts))
+    for at in range(len(keys)):
+        sums[np.uint32(keys[at])] += centred[at] - partner_biases[np.uint32(partners[at])]
+    for key in range(len(sums)):
+        sums[key] /= counts[key]
+    return sums.astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -39,11 +48,11 @@ class Baseline(Model):
     def fit(cls, params: BaselineParams, train: Ratings, context: Context) -> Self:
         centred = train.values - np.float32(train.mean)
         users, items = np.zeros(train.n_users, np.float32), np.zeros(train.n_items, np.float32)
+        user_counts = train.user_counts + params.user_shrinkage
+        item_counts = train.item_counts + params.item_shrinkage
         for _ in context.progress.steps(params.iterations if params.biases else 0):
-            rest = centred - users[train.users]
-            items = _shrunk_means(train.items, rest, train.n_items, params.item_shrinkage)
-            rest = centred - items[train.items]
-            users = _shrunk_means(train.users, rest, train.n_users, params.user_shrinkage)
+            items = _biases(train.items, item_counts, train.users, users, centred)
+            users = _biases(train.users, user_counts, train.items, items, centred)
         return cls(params, train.mean, users, items)
 
     def score(self, pairs: Pairs) -> Floats:
@@ -51,5 +60,5 @@ class Baseline(Model):
 
     def fold_in(self, history: Ratings, context: Context) -> Self:
         rest = history.values - self.mean - self.item_bias[history.items]
-        bias = _shrunk_means(history.users, rest, 1, self.params.user_shrinkage)
+        bias = rest.sum(keepdims=True) / np.float32(len(rest) + self.params.user_shrinkage)
         return replace(self, user_bias=bias * self.params.biases)

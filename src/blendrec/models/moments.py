@@ -11,8 +11,7 @@ def user_moments(ratings: Ratings) -> tuple[Floats, Floats]:
 
     Where a user's ratings define no mean or no positive deviation, that of all ratings stands in.
     """
-    users, count = ratings.users, ratings.n_users
-    sizes = np.bincount(users, minlength=count)
+    users, count, sizes = ratings.users, ratings.n_users, ratings.user_counts
     divisors = np.maximum(sizes, 1)
     means = np.where(sizes > 0, np.bincount(users, ratings.values, count) / divisors, ratings.mean)
     variances = np.bincount(users, (ratings.values - means[users]) ** 2, count) / divisors

@@ -15,6 +15,9 @@ from blendrec.models.bfm.sweep import Layout, Observed, sweep_rows
 
 BURN_IN = 10
 SAMPLES = 200
+# The factors turn a little over a whole chain, which shrinks the items' means. A wider prior on the
+# user's factors makes up for it.
+FACTOR_PRECISION = 0.6
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,14 @@ class Newcomer:
         items, projection = average.sides[1], average.chain.users.prior.basis.projection
         values = aligned_zeros(*average.chain.items.values.shape)
         values[:] = items.whole / average.samples
+        precisions = average.precisions.astype(np.float32)
+        precisions[: average.rank] *= FACTOR_PRECISION
         return cls(
             values,
             items.partner_root(values),
             features,
             (projection @ average.coefficients).astype(np.float32),
-            average.precisions.astype(np.float32),
+            precisions,
             average.chain.anchor,
             average.chain.power,
         )
