@@ -80,6 +80,8 @@ class Picker:
     ease: Ease
     links: Ints
     strengths: Floats
+    likeness: Floats  # With `support`, what `most_alike` said of each link.
+    support: Ints
     popular: Ints  # Every item that anyone picked, the most picked first.
     priors: Floats
     liked: float  # Predictions are compared with this: just below the lowest liked rating.
@@ -92,7 +94,7 @@ class Picker:
         ease = Ease.fit(seen, settings.head, ridge)
         popular = most_popular(seen, known.n_items).astype(np.int32)
         wanted = np.arange(known.n_items)
-        links, _, shared = most_alike(seen, known.by_item, wanted, LINKS)
+        links, likeness, shared = most_alike(seen, known.by_item, wanted, LINKS)
         outside = (ease.places[:, None] < 0) | (ease.places[links] < 0)
         strengths = shared * outside / (counts[:, None] + ridge)
         return cls(
@@ -100,6 +102,8 @@ class Picker:
             ease,
             np.where(links < 0, wanted[:, None], links).astype(np.int32),
             strengths.astype(np.float32),
+            likeness,
+            shared,
             popular,
             (POPULARITY * counts / known.n_users).astype(np.float32),
             _liked(train.values, settings.like),
@@ -126,7 +130,11 @@ class Picker:
         return replace(self.everyone, values=self.everyone.columns).transposed()
 
     def alike(self, items: Ints, n: int) -> Alike:
-        return most_alike(self.everyone, self.by_item, items, n)
+        if n > self.links.shape[1]:
+            return most_alike(self.everyone, self.by_item, items, n)
+        scores = self.likeness[items, :n]
+        found = np.where(np.isfinite(scores), self.links[items, :n], -1)
+        return Alike(found, scores, self.support[items, :n])
 
 
 def _liked(ratings: Floats, like: float | None) -> float:
