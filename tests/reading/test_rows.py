@@ -104,7 +104,7 @@ def test_the_summary_accounts_for_every_line(read):
         (HEADER, ["no rows"]),
         ("\n", ["empty"]),
         ("", ["empty"]),
-        (gzip.compress(HEADER.encode())[:-9], ["cannot read"]),
+        (gzip.compress(HEADER.encode(), mtime=0)[:-9], ["cannot read"]),
         (b"PK\x03\x04 cut short", ["cannot read"]),
         (b"PAR1\0 cut short", ["cannot read"]),
         (bytes(range(256)), ["`encoding`"]),
