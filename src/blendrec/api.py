@@ -7,6 +7,7 @@ import pandas as pd
 
 from blendrec import parallel
 from blendrec.blend.fitting import concatenate, line_up
+from blendrec.catalogue import Catalogue
 from blendrec.config import Config
 from blendrec.config import preset as read_preset
 from blendrec.dataset import Dataset
@@ -20,7 +21,7 @@ from blendrec.progress import Progress, log
 from blendrec.reading.pairs import read_pairs
 from blendrec.reading.ratings import read_ratings
 from blendrec.reading.titles import read_titles
-from blendrec.recommender import Catalogue, Recommender, Table
+from blendrec.recommender import Recommender, Table
 from blendrec.splits import covers_targets, make_split
 
 ARGUMENTS = {

@@ -3,65 +3,31 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from operator import itemgetter
-from pathlib import Path
 from typing import Any, Self, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
-from blendrec import parallel, store
+from blendrec import parallel, saved
 from blendrec.arrays import Floats, Ints
 from blendrec.blend.fitting import Blend
-from blendrec.dataset import Dataset
+from blendrec.catalogue import Catalogue
 from blendrec.ensemble import Ensemble
 from blendrec.errors import BlendrecError
-from blendrec.files import PathLike, atomic, read_json, write_json
-from blendrec.fingerprint import file_hash
-from blendrec.ids import Ids, Texts, stack_pairs
+from blendrec.files import PathLike
+from blendrec.ids import Ids, stack_pairs
 from blendrec.leaderboard import leaderboard
 from blendrec.predictor import in_blocks
 from blendrec.progress import log
-from blendrec.ranking.picker import Picker
-from blendrec.ranking.settings import Order, PickerSettings
+from blendrec.ranking.settings import Order
 from blendrec.ranking.top import top_lists
 from blendrec.ratings import Ratings
 
-FORMAT = 1
-MANIFEST = "model.json"
-PARTS = {MANIFEST, "catalogue", "blend", "members", "members.json", "patterns"}
-LITTER = {".snakemake_timestamp", ".DS_Store"}
 NEW_USER = "new"
 
 Id: TypeAlias = str | int
 Table: TypeAlias = pd.DataFrame | PathLike
 History: TypeAlias = Table | pd.Series | Mapping[Any, float]
-
-
-@dataclass(frozen=True)
-class Catalogue:
-    users: Ids
-    items: Ids
-    titles: Texts | None
-    picker: Picker
-
-    @classmethod
-    def of(cls, data: Dataset, settings: PickerSettings, titles: pd.DataFrame | None) -> Self:
-        names = None
-        if titles is not None:
-            found = titles.drop_duplicates("item", keep="last").set_index("item")["title"]
-            found.index = found.index.astype(str)
-            names = found.reindex(data.items.index)
-            if names.isna().all():
-                raise BlendrecError(
-                    f"No item has a title: the ids do not match. The ratings have "
-                    f"{data.items.index[0]!r}, and the items file has {found.index[0]!r}."
-                )
-        texts = None if names is None else Texts.of(names.astype(object).fillna("").tolist())
-        return cls(data.users, data.items, texts, Picker.fit(settings, data.known, data.train))
-
-    def name_items(self, indices: Ints, column: str, title: str) -> dict[str, Any]:
-        titles = {title: self.titles.index[indices]} if self.titles else {}
-        return {column: self.items.index[indices]} | titles
 
 
 def _spelled(id_: Any) -> str:
@@ -217,36 +183,9 @@ class Recommender:
 
     def save(self, folder: PathLike) -> None:
         """Write a self-contained folder. It may replace a saved model, but nothing else."""
-        path = Path(folder).resolve()
-        held = {own.name for own in path.iterdir()} - LITTER if path.is_dir() else set()
-        if path.is_file() or (held and not {MANIFEST, "members.json"} <= held <= PARTS):
-            raise BlendrecError(
-                f"{folder} holds something other than a saved model. Choose another."
-            )
-        with atomic(path) as partial:
-            store.save(self.catalogue, partial / "catalogue")
-            self.blend.save(partial / "blend")
-            self.ensemble.save(partial)
-            files = sorted(own for own in partial.rglob("*") if own.is_file())
-            hashes = {own.relative_to(partial).as_posix(): file_hash(own) for own in files}
-            write_json({"format": FORMAT, "score": self.score, "files": hashes}, partial / MANIFEST)
+        saved.write(saved.Parts(self.catalogue, self.ensemble, self.blend, self.score), folder)
 
     @classmethod
     def load(cls, folder: PathLike) -> Self:
-        path = Path(folder)
-        if not (path / MANIFEST).is_file():
-            raise BlendrecError(f"{path} is not a saved model, such as results/model.")
-        try:
-            facts = read_json(path / MANIFEST)
-            if facts["format"] > FORMAT:
-                raise BlendrecError(
-                    f"{path} has format {facts['format']}, and this blendrec reads formats up to "
-                    f"{FORMAT}. Upgrade blendrec."
-                )
-            for name, expected in facts["files"].items():  # Kernels trust the indices in them.
-                if file_hash(path / name) != expected:
-                    raise ValueError(f"{name} has changed since it was saved.")
-            catalogue = store.load(Catalogue, path / "catalogue")
-            return cls(catalogue, Ensemble.load(path), Blend.load(path / "blend"), facts["score"])
-        except (OSError, AttributeError, KeyError, TypeError, ValueError) as error:
-            raise BlendrecError(f"The saved model {path} is damaged: {error}") from error
+        """Open a folder that `save` or a run wrote."""
+        return cls(*saved.read(folder))

@@ -1,7 +1,8 @@
 """Saving dataclasses as a folder of `.npy` arrays and one JSON file, without pickle.
 
 A field is an array, a JSON value, a `Settings`, another dataclass, a dict of arrays, or None.
-Type hints say what to rebuild, so a folder cannot name code to run.
+Type hints say what to rebuild, so a folder cannot name code to run. Where a hint is abstract, the
+class's `stored_types` looks the real type up in one of our tables.
 """
 
 from dataclasses import fields, is_dataclass
@@ -52,6 +53,8 @@ def _unpack(packed: Any, hint: Any, folder: Path) -> Any:
             return kind.model_validate(packed)
         if isinstance(kind, type) and is_dataclass(kind):
             hints = get_type_hints(kind)
+            if hasattr(kind, "stored_types"):
+                hints |= kind.stored_types(packed)
             return kind(**{key: _unpack(item, hints[key], folder) for key, item in packed.items()})
     return {key: _unpack(item, None, folder) for key, item in packed.items()}
 

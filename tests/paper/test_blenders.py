@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neural_network import MLPRegressor
 
-from blendrec import parallel
+from blendrec import parallel, store
 from blendrec.blend import BLENDERS, base
 from blendrec.blend.base import BlendSettings, predictions
 from blendrec.blend.fitting import Blend, cross_validate
@@ -85,14 +85,16 @@ def test_saved_blends_predict_without_their_libraries(tmp_path):
     expected = {}
     for method in METHODS:
         blend = Blend.fit(members, ratings, settings(method))
-        blend.save(tmp_path / method)
+        store.save(blend, tmp_path / method)
         expected[method] = blend.blender.predict(members)
     script = """
 import sys, numpy as np
 sys.modules.update(sklearn=None, xgboost=None)
+from blendrec import store
 from blendrec.blend.fitting import Blend
 members = {name: {"prediction": x} for name, x in np.load("members.npz").items()}
-np.savez("out.npz", **{name: Blend.load(name).blender.predict(members) for name in sys.argv[1:]})
+blends = {name: store.load(Blend, name) for name in sys.argv[1:]}
+np.savez("out.npz", **{name: blend.blender.predict(members) for name, blend in blends.items()})
 """
     subprocess.run([sys.executable, "-c", script, *METHODS], cwd=tmp_path, check=True)
     np.testing.assert_equal(dict(np.load(tmp_path / "out.npz")), expected)

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from blendrec import store
 from blendrec.arrays import Floats, Mask
 from blendrec.blend import BLENDERS
 from blendrec.blend.base import Blender, BlendSettings, Members, blended, take
 from blendrec.errors import BlendrecError
-from blendrec.files import PathLike, atomic, read_json, write_json
 from blendrec.ids import Ids
 from blendrec.metrics import rmse
 from blendrec.predictor import both_rated
@@ -102,14 +99,6 @@ class Blend:
             "known": both_rated(members[self.members[0]]),
         }
 
-    def save(self, folder: PathLike) -> None:
-        with atomic(folder) as partial:
-            store.save(self.blender, partial / "blender")
-            facts = {key: value for key, value in vars(self).items() if key != "blender"}
-            write_json(facts, partial / "blend.json")
-
-    @classmethod
-    def load(cls, folder: PathLike) -> Self:
-        facts = read_json(Path(folder, "blend.json"))
-        kind = BLENDERS[facts["method"]].load()
-        return cls(**facts, blender=store.load(kind, Path(folder, "blender")))
+    @staticmethod
+    def stored_types(stored: Mapping[str, Any]) -> dict[str, type]:
+        return {"blender": BLENDERS[stored["method"]].load()}

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from blendrec import store
 from blendrec.blend.base import BlendSettings, Members
 from blendrec.blend.fitting import Blend, concatenate, line_up
 from blendrec.files import PathLike, read_json, write_json
@@ -30,7 +31,7 @@ def fit_blend(
     members, truth = read_members(settings.members, predictions, truths)
     blend, row, predicted = fit_and_score(members, truth, settings)
     log.info("blend: RMSE %.5f on the %s", row["rmse"], row["rows"])
-    blend.save(outputs.fitted)
+    store.save(blend, outputs.fitted)
     write_csv(blend.blender.weights(), outputs.weights)
     write_table(truth[["user", "item"]].assign(prediction=predicted), outputs.predictions)
     write_json(row, outputs.score)
@@ -43,7 +44,7 @@ def submit(
     layout: PathLike,
     outputs: Any,
 ) -> None:
-    blend, keys = Blend.load(fitted), read_table(queries)
+    blend, keys = store.load(Blend, fitted), read_table(queries)
     frames = dict(zip(blend.members, map(read_table, predictions), strict=True))
     columns = blend.describe(line_up(frames, keys))
     write_table(keys[["user", "item"]].assign(**columns), outputs.predictions)

@@ -3,7 +3,9 @@
 from functools import partial
 from typing import Any
 
+from blendrec import store
 from blendrec.blend.fitting import Blend
+from blendrec.catalogue import Catalogue
 from blendrec.ensemble import Ensemble
 from blendrec.files import PathLike, read_json
 from blendrec.jobs.fit import read_dataset
@@ -13,7 +15,7 @@ from blendrec.ranking.quality import ranking_table
 from blendrec.ranking.settings import PickerSettings
 from blendrec.reading.options import FileOptions
 from blendrec.reading.titles import read_titles
-from blendrec.recommender import Catalogue, Recommender
+from blendrec.recommender import Recommender
 from blendrec.tables import read_table, write_csv
 
 
@@ -30,7 +32,7 @@ def save_model(settings: dict[str, Any], inputs: Any, out: PathLike) -> None:
     titles = read_titles(inputs.titles[0], options) if inputs.titles else None
     data = read_dataset(inputs.train, inputs.extra)
     catalogue = Catalogue.of(data, PickerSettings(**settings["picker"]), titles)
-    blend, score = Blend.load(inputs.blend), read_json(inputs.score)
+    blend, score = store.load(Blend, inputs.blend), read_json(inputs.score)
     Recommender(catalogue, _ensemble(settings, inputs), blend, score).save(out)
 
 

@@ -1,0 +1,40 @@
+"""The users and items that a recommender knows."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import pandas as pd
+
+from blendrec.arrays import Ints
+from blendrec.dataset import Dataset
+from blendrec.errors import BlendrecError
+from blendrec.ids import Ids, Texts
+from blendrec.ranking.picker import Picker
+from blendrec.ranking.settings import PickerSettings
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    users: Ids
+    items: Ids
+    titles: Texts | None
+    picker: Picker
+
+    @classmethod
+    def of(cls, data: Dataset, settings: PickerSettings, titles: pd.DataFrame | None) -> Self:
+        names = None
+        if titles is not None:
+            found = titles.drop_duplicates("item", keep="last").set_index("item")["title"]
+            found.index = found.index.astype(str)
+            names = found.reindex(data.items.index)
+            if names.isna().all():
+                raise BlendrecError(
+                    f"No item has a title: the ids do not match. The ratings have "
+                    f"{data.items.index[0]!r}, and the items file has {found.index[0]!r}."
+                )
+        texts = None if names is None else Texts.of(names.astype(object).fillna("").tolist())
+        return cls(data.users, data.items, texts, Picker.fit(settings, data.known, data.train))
+
+    def name_items(self, indices: Ints, column: str, title: str) -> dict[str, Any]:
+        titles = {title: self.titles.index[indices]} if self.titles else {}
+        return {column: self.items.index[indices]} | titles
