@@ -94,7 +94,7 @@ def test_a_history_is_one_users_and_whole(read, rows, refusal):
     assert rows(read("1,5", reader=read_history)) == [("1", 5)]
     assert len(read("9,1,5\n9,2,5\n9,3,4\n9,4,1\n", reader=read_history)) == 4
     assert "2 users" in refusal("a,1,2\nb,1,2\n", reader=read_history)
-    assert "line 1" in refusal("The Matrix,\nUp,3\n", reader=read_history)
+    assert "line 1" in refusal("The Matrix,n/a\nUp,3\n", reader=read_history)
 
 
 def test_frames_survive_storage(read, rows, tmp_path):

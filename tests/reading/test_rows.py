@@ -132,5 +132,6 @@ def test_lines_are_counted_across_blocks(refusal):
 
 def test_options_are_described_and_light_to_import():
     assert all(field.description for field in FileOptions.model_fields.values())
-    code = "import sys, blendrec.reading.options; sys.exit('pandas' in sys.modules)"
+    light = "blendrec.reading.options, blendrec.reading.conventions, blendrec.reading.parts"
+    code = f"import sys, {light}; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

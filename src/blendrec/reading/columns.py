@@ -25,7 +25,8 @@ def joined_column(top: Top) -> int | None:
     """The column of ids such as r44_c1 or 0_11, if the table has Kaggle's layout."""
     options, free = top.source.options, free_columns(top)
     roles = [role_of(top.name(at)) for at in free]
-    if options.user_column or options.item_column or {"user", "item"} & set(roles) or not free:
+    named = {"user", "item"} & {*roles, *_remembered_names(top)}
+    if options.user_column or options.item_column or named or not free:
         return None
     at = free[roles.index("id")] if "id" in roles else free[0]
     ids = top.sample(at)
@@ -34,8 +35,33 @@ def joined_column(top: Top) -> int | None:
     return at if len(free) <= 2 or "id" in roles or ids[0].startswith("r") else None
 
 
+def _remembered_names(top: Top) -> dict[str, int]:
+    """The columns that are named as in the model's ratings."""
+    columns = {top.name(at).casefold(): at for at in top.usable()}
+    names = {role: name.casefold() for role, name in top.conventions.names.items()}
+    found = {role: columns[name] for role, name in names.items() if name in columns}
+    if {"user", "item"} <= found.keys():
+        return found
+    # Users may have been read from a column called `item`. Alone, that name means what it says.
+    return {
+        role: at
+        for role, at in found.items()
+        if role_of(top.name(at)) not in {"user", "item", "rating"} - {role}
+    }
+
+
+def _remembered_positions(top: Top, roles: list[str]) -> dict[str, int]:
+    """Unnamed columns lie where they did in the model's ratings, or else in the same order."""
+    known, free = top.conventions.positions, free_columns(top)
+    if top.header or not known.keys() >= set(roles):
+        return {}
+    if len(free) > len(roles) and all(known[role] in free for role in roles):
+        return {role: known[role] for role in roles}
+    return dict(zip(sorted(roles, key=known.__getitem__), free, strict=False))
+
+
 def named_columns(top: Top, roles: list[str]) -> dict[str, int]:
-    """The columns that the options or the header give to these roles."""
+    """The columns that the options, the conventions or the header give to these roles."""
     found: dict[str, int] = {}
     asked = {role: top.source.options.column(role) for role in roles}
     for role, wanted in asked.items():
@@ -44,8 +70,11 @@ def named_columns(top: Top, roles: list[str]) -> dict[str, int]:
             if at in found.values():
                 raise top.error(f"the option `{role}_column` names a column that is taken.")
             found[role] = at
+    for role, at in _remembered_names(top).items():
+        if role in roles and asked[role] is None and at not in found.values():
+            found[role] = at
     usable = top.usable()
-    for role in (role for role in roles if asked[role] is None):
+    for role in [role for role in roles if asked[role] is None and role not in found]:
         best = best_named(role, {at: top.name(at) for at in usable if at not in found.values()})
         if len(best) > 1:
             names = " and ".join(repr(top.name(at)) for at in best)
@@ -64,6 +93,8 @@ def fill_columns(top: Top, found: dict[str, int], roles: list[str], spare: bool)
     lacking = [role for role in roles if role not in found]
     if not lacking:
         return found
+    if lacking == roles and len(remembered := _remembered_positions(top, roles)) == len(roles):
+        return found | remembered
     found = dict(found)
     free = [at for at in free_columns(top) if at not in found.values()]
     if "item" in lacking and (titles := [at for at in free if role_of(top.name(at)) == "title"]):

@@ -1,5 +1,6 @@
 """Ratings as a file lists them, and the choice among repeats of a pair."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,9 @@ class Entries:
     values: Floats  # NaN for an interaction without a rating.
     times: Floats | None
     live: Mask
-    columns: dict[str, str]
+    columns: dict[str, str]  # In words, by role.
+    positions: dict[str, int]  # Of the roles that have one column.
+    line_of: Callable[[int], int]
 
     def winners(self) -> Mask:
         """One live row per pair. Rated beats unrated, then the latest time, then the last row."""

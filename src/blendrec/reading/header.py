@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from blendrec.errors import BlendrecError
+from blendrec.reading.conventions import UNKNOWN, Conventions
 from blendrec.reading.names import role_of, roles_in
 from blendrec.reading.options import NO_COLUMN
 from blendrec.reading.source import Row, Source, shown
@@ -29,6 +30,7 @@ class Top:
     source: Source
     header: Row | None
     rows: list[Row]
+    conventions: Conventions
 
     @property
     def width(self) -> int:
@@ -73,7 +75,7 @@ class Top:
         return self.source.error(f"{problem} The {kind} is {listed}. {fix}".strip(), line or None)
 
 
-def find_top(source: Source, judged: int | None = None) -> Top:
+def find_top(source: Source, judged: int | None = None, conventions: Conventions = UNKNOWN) -> Top:
     """Only the first `judged` columns' values decide whether there is a header."""
     rows, options = source.head, source.options
     if not rows:
@@ -86,8 +88,16 @@ def find_top(source: Source, judged: int | None = None) -> Top:
         for line, cells in rows[:start]:
             source.notes.append(f"skipped {source.unit} {line}: {shown(' '.join(cells).strip())}")
         rows = rows[start:]
-        headed = _is_header(source, rows, judged) if options.header is None else options.header
-    top = Top(source, rows[0], rows[1:]) if headed else Top(source, None, rows)
+        if options.header is None:
+            remembered = {name.casefold() for name in conventions.names.values()}
+            named = any(
+                cell.casefold() in remembered for cell in rows[0].filled if not is_number(cell)
+            )
+            headed = named or _is_header(source, rows, judged)
+        else:
+            headed = options.header
+    header, body = (rows[0], rows[1:]) if headed else (None, rows)
+    top = Top(source, header, body, conventions)
     if not top.rows:
         raise top.error("there are no rows below the header.")
     return top

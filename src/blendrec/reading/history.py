@@ -1,29 +1,43 @@
 """Reading the ratings of one new user."""
 
+import numpy as np
 import pandas as pd
 
 from blendrec.reading.columns import free_columns, looks_like_times
+from blendrec.reading.conventions import UNKNOWN, Conventions
+from blendrec.reading.doubts import check_against_scale
 from blendrec.reading.header import find_top
 from blendrec.reading.long import read_long
 from blendrec.reading.names import roles_in
+from blendrec.reading.numbers import BLANKS
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, FileOptions
-from blendrec.reading.ratings import resolve
 from blendrec.reading.wide import read_wide
 
 
-def read_history(source: Input, options: FileOptions = DEFAULTS) -> pd.DataFrame:
-    """`item` as text and `rating`, from those two columns or from one user's ratings table."""
-    top = find_top(open_source(source, options, "ratings"))
+def read_history(
+    source: Input, options: FileOptions = DEFAULTS, conventions: Conventions = UNKNOWN
+) -> pd.DataFrame:
+    """`item` as text and `rating`, from those two columns or from one user's ratings table.
+
+    An item that is listed without a rating has the rating NaN.
+    """
+    opened = open_source(source, conventions.complete(options), "ratings")
+    top = find_top(opened, conventions=conventions)
     columns = free_columns(top)
     width = len(columns) - (len(columns) > 2 and looks_like_times(top.sample(columns[-1])))
-    user_needed = width > 2 and not roles_in(map(top.name, columns))
-    entries = read_wide(top) if options.layout == "wide" else read_long(top, user_needed)
-    ratings = resolve(top, entries).ratings
-    users = ratings["user"].cat.categories
+    names = set(map(top.name, columns))
+    user_needed = width > 2 and not roles_in(names) and not names & {*conventions.names.values()}
+    entries = read_wide(top) if options.layout == "wide" else read_long(top, user_needed, BLANKS)
+    rows = entries.winners()
+    users = entries.users.categorical(rows).categories
     if len(users) > 1:
-        raise top.source.error(
+        raise opened.error(
             f"it has ratings by {len(users):,} users, such as {users[0]!r} and {users[1]!r}. Keep "
             "only one user's rows."
         )
-    return ratings[["item", "rating"]].astype({"item": str})
+    if np.isnan(entries.values[rows]).all():
+        raise opened.error("no row has a rating.")
+    check_against_scale(opened, entries, conventions)
+    history = {"item": entries.items.categorical(rows), "rating": entries.values[rows]}
+    return pd.DataFrame(history).astype({"item": str})

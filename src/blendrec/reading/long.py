@@ -1,5 +1,7 @@
 """Tables with a row per rating."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from blendrec.reading.columns import WIDE_HINT, fill_columns, joined_column, named_columns
@@ -10,7 +12,7 @@ from blendrec.reading.table import Table
 from blendrec.reading.times import times_column
 
 
-def read_long(top: Top, user_needed: bool = True) -> Entries:
+def read_long(top: Top, user_needed: bool = True, blanks: Sequence[str] = ()) -> Entries:
     joined = joined_column(top)
     if joined is None:
         found = named_columns(top, ["user", "item", "rating", "timestamp"])
@@ -22,13 +24,22 @@ def read_long(top: Top, user_needed: bool = True) -> Entries:
     found = fill_columns(top, found, roles, spare=False)
     table = Table(top, list(found.values()))
     users, items = table.pairs(found)
-    values = ratings_column(table, found["rating"])
+    values = ratings_column(table, found["rating"], blanks)
     times = times_column(table, found["timestamp"]) if "timestamp" in found else None
     if times is not None and np.isnan(times).all():
         times = None
         del found["timestamp"]
     columns = {role: top.label(found[role]) for role in sorted(found, key=found.__getitem__)}
-    entries = Entries(users, items, values, times, table.live, columns)
+    entries = Entries(
+        users=users,
+        items=items,
+        values=values,
+        times=times,
+        live=table.live,
+        columns=columns,
+        positions={role: found[role] for role in ("user", "item", "rating") if role in found},
+        line_of=table.lines.__getitem__,
+    )
     if guessed and top.source.options.layout == "auto" and _may_be_wide(top, entries):
         raise top.error(
             f"{columns['item']!r} may hold items or ratings.",

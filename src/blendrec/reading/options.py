@@ -50,10 +50,13 @@ class FileOptions(Settings):
     title_column: Annotated[str | None, _about("The titles' column: a name or a position.")] = None
     skip_columns: Annotated[list[str], _about("Columns to ignore: names or positions.")] = []  # noqa: RUF012
     missing: Annotated[list[str], _about("Values that mean no rating, such as 99 or ?.")] = []  # noqa: RUF012
-    zero_is_unrated: Annotated[bool, _about("Whether a rating of 0 means no rating.")] = False
+    zero_is_unrated: Annotated[bool | None, _about("Whether 0 means no rating, or is one.")] = None
+    values_are_ratings: Annotated[
+        bool, _about("Take every number for a rating, even what looks like a marker or a count.")
+    ] = False
     decimal: Annotated[Literal[".", ","] | None, _about("The ratings' decimal mark.")] = None
     day_first: Annotated[bool | None, _about("Whether 01/02/2024 is the first of February.")] = None
-    keep_spaces: Annotated[bool, _about("Whether spaces around an id are part of it.")] = False
+    keep_spaces: Annotated[bool | None, _about("Whether spaces around an id belong to it.")] = None
     skip_bad_rows: Annotated[bool, _about("Count and skip broken rows instead of stopping.")] = (
         False
     )

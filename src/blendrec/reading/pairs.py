@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from blendrec.reading.columns import fill_columns, joined_column, named_columns
+from blendrec.reading.conventions import UNKNOWN, Conventions
 from blendrec.reading.header import Top, find_top
 from blendrec.reading.names import role_of
 from blendrec.reading.opening import Input, open_source
@@ -19,8 +20,15 @@ class PairsFile:
     skipped: dict[str, int] = field(default_factory=dict)  # Rows by reason.
 
 
-def read_pairs(source: Input, options: FileOptions = DEFAULTS) -> PairsFile:
-    top = find_top(open_source(source, options, "pairs"), judged=2)
+def _top(source: Input, options: FileOptions, conventions: Conventions) -> Top:
+    opened = open_source(source, conventions.complete(options), "pairs")
+    return find_top(opened, judged=2, conventions=conventions)
+
+
+def read_pairs(
+    source: Input, options: FileOptions = DEFAULTS, conventions: Conventions = UNKNOWN
+) -> PairsFile:
+    top = _top(source, options, conventions)
     if options.layout == "wide":
         raise top.source.error("pairs need a row each, so the option `layout` cannot be wide.")
     joined = joined_column(top)
@@ -43,9 +51,11 @@ def read_pairs(source: Input, options: FileOptions = DEFAULTS) -> PairsFile:
     return PairsFile(pairs, _kaggle_header(top, joined, pairs["id"][0]), top.source.skipped)
 
 
-def is_kaggle_layout(source: Input, options: FileOptions = DEFAULTS) -> bool:
+def is_kaggle_layout(
+    source: Input, options: FileOptions = DEFAULTS, conventions: Conventions = UNKNOWN
+) -> bool:
     """Whether the ids are joined as in a Kaggle sample submission. Reads only the top."""
-    return joined_column(find_top(open_source(source, options, "pairs"), judged=2)) is not None
+    return joined_column(_top(source, options, conventions)) is not None
 
 
 def _kaggle_header(top: Top, at: int, first_id: str) -> tuple[str, str]:

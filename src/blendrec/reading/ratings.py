@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from blendrec.reading.conventions import Conventions
 from blendrec.reading.entries import Entries
 from blendrec.reading.header import Top, find_top
 from blendrec.reading.long import read_long
@@ -20,16 +21,28 @@ class RatingsFile:
     unrated: pd.DataFrame  # user, item: pairs that occur, but only without a rating.
     summary: Summary
 
+    @property
+    def conventions(self) -> Conventions:
+        return self.summary.conventions
+
 
 def read_ratings(source: Input, options: FileOptions = DEFAULTS) -> RatingsFile:
     """The ratings in file order, with ids as categoricals of text."""
     top = find_top(open_source(source, options, "ratings"))
     wide = is_wide(top)
     top.source.how["layout"] = "wide" if wide else "long"
-    return resolve(top, read_wide(top) if wide else read_long(top))
+    return _resolve(top, read_wide(top) if wide else read_long(top))
 
 
-def resolve(top: Top, entries: Entries) -> RatingsFile:
+def _conventions(top: Top, entries: Entries, scale: tuple[float, float]) -> Conventions:
+    options = top.source.options
+    names = {role: top.name(at) for role, at in entries.positions.items() if top.name(at)}
+    chosen = options.skip_columns or any(map(options.column, entries.positions))
+    positions = entries.positions if chosen and not top.header else {}
+    return Conventions.of(options, names=names, positions=positions, scale=scale)
+
+
+def _resolve(top: Top, entries: Entries) -> RatingsFile:
     """Keep one row per pair, and set the unrated ones apart."""
     source, winners = top.source, entries.winners()
     rated = winners & ~np.isnan(entries.values)
@@ -47,13 +60,14 @@ def resolve(top: Top, entries: Entries) -> RatingsFile:
         ratings["timestamp"] = whole if np.array_equal(whole, times) else times
     levels = pd.Series(values, copy=False).value_counts(sort=False)
     few = len(levels) <= MAX_LEVELS
+    lowest, highest = float(values.min()), float(values.max())
     summary = Summary(
         file=source.name,
         ratings=len(values),
         users=len(ratings["user"].categories),
         items=len(ratings["item"].categories),
-        min=float(values.min()),
-        max=float(values.max()),
+        min=lowest,
+        max=highest,
         mean=float(values.mean()),
         scale={f"{level:.12g}": int(n) for level, n in sorted(levels.items())} if few else None,
         columns=entries.columns,
@@ -62,5 +76,6 @@ def resolve(top: Top, entries: Entries) -> RatingsFile:
         skipped=source.skipped,
         read_as={**source.how, "header": "yes" if top.header else "no"},
         notes=source.notes,
+        conventions=_conventions(top, entries, (lowest, highest)),
     )
     return RatingsFile(pd.DataFrame(ratings, copy=False), pd.DataFrame(unrated), summary)

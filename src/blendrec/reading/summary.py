@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from blendrec.reading.conventions import Conventions
+
 MAX_LEVELS = 21
 
 
@@ -22,9 +24,10 @@ class Summary:
     skipped: dict[str, int]  # Rows by reason.
     read_as: dict[str, str]
     notes: list[str]
+    conventions: Conventions
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"conventions": self.conventions.model_dump(mode="json")}
 
     def _counts(self) -> str:
         return f"{self.ratings:,} ratings by {self.users:,} users of {self.items:,} items"

@@ -11,12 +11,11 @@ from blendrec.arrays import Floats, Ints
 from blendrec.reading.entries import Entries
 from blendrec.reading.header import Top, is_number
 from blendrec.reading.names import role_of
-from blendrec.reading.numbers import not_a_number, rating_values
+from blendrec.reading.numbers import BLANKS, not_a_number, rating_values
 from blendrec.reading.options import NO_COLUMN
 from blendrec.reading.source import shown
 from blendrec.reading.table import Coded, Table, as_text
 
-BLANKS = ["", "NA", "NaN", "nan"]
 TOTALS = r"(?i)^(grand total|totals?|sum|average|avg|mean|count)$"
 
 
@@ -32,7 +31,8 @@ def is_wide(top: Top) -> bool:
         return False
     users = top.sample(columns[0])
     cells = {cell for at in columns[1:] if top.name(at) for cell in top.sample(at)}
-    gaps = cells & {*BLANKS, *options.missing, *["0"] * options.zero_is_unrated}
+    zero = ["0"] if options.zero_is_unrated else []
+    gaps = cells & {*BLANKS, *options.missing, *zero}
     numbers = [cell for cell in cells - gaps if is_number(cell)]
     small = all(abs(float(cell.replace(",", "."))) <= 100 for cell in numbers)
     return (
@@ -109,7 +109,16 @@ def read_wide(top: Top) -> Entries:
         roles[1]: "header" if top.header else "column number",
         "rating": f"{len(columns):,} columns",
     }
-    return Entries(sides[0], sides[1], ratings, None, np.ones(len(rows), bool), names)
+    return Entries(
+        users=sides[0],
+        items=sides[1],
+        values=ratings,
+        times=None,
+        live=np.ones(len(rows), bool),
+        columns=names,
+        positions={} if id_at is None or not top.header else {roles[0]: id_at},
+        line_of=lambda entry: table.lines[rows[entry]],
+    )
 
 
 def _item_ids(top: Top, columns: list[int], items: Ints) -> Coded:
