@@ -26,6 +26,7 @@ pins: .venv/installed-dev
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("blendrec needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import shutil, sys; sys.version_info < (3, 14) or shutil.which("cc") or sys.exit("From Python 3.14, Snakemake needs a C compiler to build immutables. Install one, or name an older Python: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed-core: pyproject.toml constraints.txt | $(BIN)/pip

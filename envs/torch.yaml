@@ -4,7 +4,7 @@ channels: [conda-forge]
 dependencies:
   - python=3.12
   - filelock>=3.16
-  - numba>=0.61
+  - numba>=0.61,<0.69
   - numpy>=2.0
   - pandas>=2.2
   - psutil>=6
@@ -13,4 +13,7 @@ dependencies:
   - pytorch>=2.11
   - pyyaml>=6
   - scipy>=1.14
-  - threadpoolctl>=3.5
+  - pip
+  - pip:
+      - platformdirs>=4.16
+      - threadpoolctl>=3.8

@@ -7,6 +7,7 @@ from importlib.metadata import packages_distributions
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from blendrec.config import WORKFLOW, read_yaml
 from blendrec.models import FAMILIES
@@ -54,3 +55,10 @@ def test_every_dependency_is_pinned_within_its_bounds():
     pins = bounds(lines)
     for name, bound in bounds(PROJECT["dependencies"] + EXTRAS["torch"]).items():
         assert next(iter(pins[name])).version in bound, name
+
+
+def test_libraries_whose_private_parts_we_use_end_at_the_pinned_release():
+    pins = bounds((WORKFLOW / "constraints.txt").read_text().splitlines()[1:])
+    for name in "numba", "snakemake":
+        pinned = Version(next(iter(pins[name])).version)
+        assert f"{pinned.major}.{pinned.minor + 1}" not in bounds(PROJECT["dependencies"])[name]
