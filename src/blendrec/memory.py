@@ -1,21 +1,26 @@
 """Refusing work that cannot fit in memory."""
 
 import os
-import resource
+import re
+import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
 
+from blendrec import cgroups, slurm
 from blendrec.errors import BlendrecError
-from blendrec.ratings import Shape
+
+if TYPE_CHECKING:
+    from blendrec.ratings import Shape
 
 LIMIT_VARIABLE = "BLENDREC_MEMORY_GB"
-MIB = 2**20
+MIB = slurm.MIB
 
 
 def own_limit() -> float | None:
-    """The user's limit in bytes, which overrides every other."""
+    """The user's limit in bytes, which stands in for the machine's and the container's."""
     given = os.environ.get(LIMIT_VARIABLE)
     if not given:
         return None
@@ -25,37 +30,38 @@ def own_limit() -> float | None:
     raise BlendrecError(f"{LIMIT_VARIABLE} must be a number of gigabytes above 0, not {given!r}.")
 
 
-def _slurm_grant() -> int:
-    """Bytes, or 0 outside a job and in a job that has its whole node."""
-    node, cpu, cpus = (
-        int(os.environ.get(f"SLURM_{name}", 0))
-        for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")
-    )
-    return MIB * (node or cpu * cpus)
-
-
 def memory_limit() -> float:
     """Bytes that this job may use: the least of the machine's, the container's and Slurm's."""
-    container = Path("/sys/fs/cgroup/memory.max")
-    cap = container.read_text().strip() if container.exists() else "max"
-    limits = psutil.virtual_memory().total, 0 if cap == "max" else int(cap), _slurm_grant()
-    return own_limit() or min(filter(None, limits))
+    machine = own_limit() or min(psutil.virtual_memory().total, cgroups.memory_bytes())
+    return min(machine, slurm.granted_bytes())
 
 
-def require_memory(what: str, needed: float, shape: Shape, limit: float | None = None) -> None:
+def require_memory(what: str, needed: float, shape: "Shape", limit: float | None = None) -> None:
+    """`limit` is for a job that will run elsewhere."""
     limit = limit or memory_limit()
-    if needed > limit:
-        raise BlendrecError(
-            f"{what} needs about {needed / 1e9:,.1f} GB of memory for {shape.users:,} users, "
-            f"{shape.items:,} items and {shape.ratings:,} ratings, and the limit is "
-            f"{limit / 1e9:,.1f} GB. Choose another model or less data, or set {LIMIT_VARIABLE} "
-            "if the limit is wrong."
-        )
+    if needed <= limit:
+        return
+    if limit == slurm.granted_bytes():
+        remedy = "ask Slurm for more memory"
+    elif limit == memory_limit():
+        remedy = f"set {LIMIT_VARIABLE} if the limit is wrong"
+    else:
+        remedy = "name a `slurm_partition` with larger nodes"
+    raise BlendrecError(
+        f"{what} needs about {needed / 1e9:,.1f} GB of memory for {shape.users:,} users, "
+        f"{shape.items:,} items and {shape.ratings:,} ratings, and the limit is "
+        f"{limit / 1e9:,.1f} GB. Choose another model or less data, or {remedy}."
+    )
 
 
 def peak_memory() -> int:
     """The most bytes that this process has held."""
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset
+    import resource
+
     status = Path("/proc/self/status")
-    if status.exists():  # Linux's getrusage would count the parent's memory at the fork.
-        return 1024 * int(status.read_text().partition("VmHWM:")[2].split()[0])
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    if status.exists() and (found := re.search(rb"VmHWM:\s*(\d+)", status.read_bytes())):
+        return 1024 * int(found[1])  # Linux's getrusage would count the parent's memory at a fork.
+    unit = 1 if sys.platform == "darwin" else 1024
+    return unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -4,6 +4,7 @@ Kernels release the GIL and run on one shared pool. BLAS stays on one thread, be
 depend on its thread count; large products are cut into fixed blocks here instead.
 """
 
+import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,30 +13,24 @@ from contextvars import ContextVar
 from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from blendrec import blas, cgroups
 from blendrec.arrays import Floats, Ints
 
 PRODUCT_BLOCK = 1024
 
 _threads: ContextVar[int] = ContextVar("threads", default=1)
+_cpu_quota = cache(cgroups.cpu_quota)
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """Those that this process may run on, and no more than its container's quota can keep busy."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(cores or 1, _cpu_quota()))
 
 
 def thread_count() -> int:
     return _threads.get()
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (SciPy has its own BLAS, which must be loaded to be limited)
-
-    return ThreadpoolController()
 
 
 @contextmanager
@@ -43,7 +38,7 @@ def threads(count: int | None = None) -> Iterator[None]:
     """Run the enclosed work on `count` threads, at most one per core; None takes every core."""
     token = _threads.set(min(count or usable_cores(), usable_cores()))
     try:
-        with _blas().limit(limits=1, user_api="blas"):
+        with blas.one_thread():
             yield
     finally:
         _threads.reset(token)
@@ -52,7 +47,7 @@ def threads(count: int | None = None) -> Iterator[None]:
 @cache
 def _pool(workers: int, process: int) -> ThreadPoolExecutor:
     """Keyed by process, since a forked child inherits a pool without its threads."""
-    return ThreadPoolExecutor(workers)
+    return ThreadPoolExecutor(workers, initializer=blas.limit_this_thread)
 
 
 def run(work: Callable[[int, int], object], bounds: Sequence[int] | Ints) -> list:

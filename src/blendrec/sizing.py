@@ -1,10 +1,7 @@
 """What a job asks a cluster for, and refusing models that cannot fit in memory."""
 
 import math
-import shutil
-import subprocess
 from collections.abc import Iterable, Mapping
-from functools import cache
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -14,12 +11,14 @@ from blendrec.files import read_json
 from blendrec.memory import MIB, memory_limit, own_limit, require_memory
 from blendrec.models.base import Cost, Params, StageParams
 from blendrec.ratings import Shape
+from blendrec.slurm import Destination, largest_node
 
 DATA = Path("results/data")
 START = Cost(bytes=2.2e9, seconds=120)
 """Python, its libraries, compiling kernels, and the largest optional similarity matrix."""
 TIME_MARGIN = 3
 SMALL = 300_000  # Ratings.
+DEFAULT_PARTITION = Destination()
 
 
 def data_shape() -> Shape:
@@ -70,28 +69,22 @@ def model_cost(params: Params) -> Cost:
     return Cost(own.bytes + held, own.seconds)
 
 
-@cache
-def _largest_node(field: str) -> float:
-    """By a field of `sinfo`. Without Slurm there is no bound, and each job checks its machine."""
-    if not shutil.which("sinfo"):
-        return math.inf
-    command = ["sinfo", "--noheader", "--Node", "--format", field]
-    sizes = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout.split()
-    return max(map(int, sizes), default=math.inf)
-
-
-def job_limit(on_cluster: bool) -> float:
+def job_limit(on_cluster: bool, destination: Destination = DEFAULT_PARTITION) -> float:
     """The most bytes that a job can get."""
-    return MIB * _largest_node("%m") if on_cluster and not own_limit() else memory_limit()
+    if on_cluster:
+        return min(largest_node(destination).bytes, own_limit() or math.inf)
+    return memory_limit()
 
 
-def job_threads(wanted: int, cores: int, on_cluster: bool) -> int:
+def job_threads(
+    wanted: int, cores: int, on_cluster: bool, destination: Destination = DEFAULT_PARTITION
+) -> int:
     """Slurm would keep a job that no node has the cores for waiting for ever.
 
     On small data, starting Python is much of a job, so two jobs side by side use the cores better.
     """
     if on_cluster:
-        return int(min(wanted, _largest_node("%c")))
+        return int(min(wanted, largest_node(destination).cores))
     return wanted if data_shape().ratings > SMALL else max(1, min(wanted, cores // 2))
 
 

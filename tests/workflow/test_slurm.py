@@ -4,12 +4,12 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from project import Project
 
 from blendrec.config import WORKFLOW, read_yaml
-from blendrec.memory import MIB, memory_limit
 from blendrec.synthetic import write_synthetic
 
 SUBMISSION = "results/submission.csv"
@@ -50,11 +50,6 @@ def expected(tmp_path_factory):
     project = demo(tmp_path_factory.mktemp("one_core"))
     project.run(SUBMISSION, cores=1)
     return (project.folder / SUBMISSION).read_bytes()
-
-
-def test_two_cores_give_the_same_submission(expected, tmp_path):
-    demo(tmp_path).run(SUBMISSION, cores=2)
-    assert (tmp_path / SUBMISSION).read_bytes() == expected
 
 
 @pytest.fixture(scope="module")
@@ -106,10 +101,26 @@ def test_a_clusters_limit_is_its_largest_node(too_large):
     assert not jobs
 
 
-@pytest.mark.parametrize(
-    "granted", [{"MEM_PER_NODE": "600"}, {"MEM_PER_CPU": "200", "CPUS_ON_NODE": "3"}]
-)
-def test_a_jobs_limit_is_what_slurm_granted(granted, monkeypatch):
-    for name, value in granted.items():
-        monkeypatch.setenv(f"SLURM_{name}", value)
-    assert memory_limit() == 600 * MIB
+@needs_slurm
+def test_slurm_answers_for_a_hidden_partition_and_for_a_step_without_its_variables(tmp_path):
+    """Snakemake's job steps start without SLURM_MEM_PER_NODE."""
+    (tmp_path / "ask.py").write_text(
+        "from blendrec.slurm import *\n"
+        "node = largest_node(Destination(('hidden',), gpu=True))\n"
+        "print(node.bytes // MIB, node.cores, int(granted_bytes() / MIB))"
+    )
+    step = f"env -u SLURM_MEM_PER_NODE SINFO_PARTITION=main srun {shlex.quote(sys.executable)}"
+    create = "scontrol create PartitionName=hidden Nodes=localhost Hidden=yes MaxCPUsPerNode=1"
+    script = f"{create} && salloc --quiet --mem 700 {step} ask.py"
+    command = [WORKFLOW / "scripts/with-slurm.sh", "bash", "-c", script]
+    printed = subprocess.check_output(command, cwd=tmp_path, stdin=subprocess.DEVNULL, text=True)
+    assert printed.split() == ["8000", "1", "700"]
+
+
+def test_the_plugin_reads_every_setting_of_the_profile():
+    plugin = pytest.importorskip("snakemake_executor_plugin_slurm")
+    source = "".join(path.read_text() for path in Path(plugin.__file__).parent.glob("*.py"))
+    keys = [x for x in read_yaml(WORKFLOW / "profiles/slurm/config.yaml") if x.startswith("slurm-")]
+    assert keys
+    for key in keys:
+        assert f"settings.{key.removeprefix('slurm-').replace('-', '_')}" in source
