@@ -1,8 +1,7 @@
 """Compiling kernels, and the helpers that kernels of several modules share.
 
 Numba's disk cache notices an edit only in a kernel's own file. So a kernel calls compiled code
-from its own file or from this package alone, and the cache folder is named after this package's
-content.
+from its own file or from this package alone, and its cache is stamped with this package's content.
 """
 
 import hashlib
@@ -12,24 +11,20 @@ from typing import Any
 
 import numba
 
-from blendrec.numba_cache import with_own_files
+from blendrec.numba_cache import enable_caching
 
-_HERE = Path(__file__).parent
-_SOURCE = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
-_CACHE = Path(numba.config.CACHE_DIR or _HERE / "__pycache__")  # type: ignore[attr-defined]
-_CACHE /= "numba-" + hashlib.sha256(_SOURCE).hexdigest()[:12]
+_SOURCE = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_HASH = hashlib.sha256(_SOURCE).hexdigest()
 
 Kernel = Callable[..., Any]
 
 
-def _compiler(**options: Any) -> Callable[[Kernel], Kernel]:
+def _compiler(cache: bool = False, **options: Any) -> Callable[[Kernel], Kernel]:
     def decorate(function: Kernel) -> Kernel:
-        config: Any = numba.config
-        before, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE)
-        try:
-            return with_own_files(numba.njit(nogil=True, error_model="numpy", **options)(function))
-        finally:
-            config.CACHE_DIR = before
+        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        if cache:
+            enable_caching(compiled, helpers_hash=_HASH)
+        return compiled
 
     return decorate
 
