@@ -4,6 +4,7 @@ import ast
 import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 
 from blendrec.files import PathLike
@@ -25,16 +26,20 @@ def _source(module: str) -> Path | None:
     return next((p for p in (base.with_suffix(".py"), base / "__init__.py") if p.is_file()), None)
 
 
-def _imported(statements: Iterable[ast.AST]) -> Iterator[str]:
+def _imported(statements: Iterable[ast.AST], package: str) -> Iterator[str]:
+    """Absolute names of all that the statements, in a module of `package`, may import."""
     for node in statements:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (node.module or "", *(f"{node.module}.{a.name}" for a in node.names))
-        elif getattr(getattr(node, "test", None), "id", "") != "TYPE_CHECKING":
-            yield from _imported(
-                x for x in ast.iter_child_nodes(node) if not isinstance(x, ast.expr)
-            )
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield module
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING":
+            yield from _imported(node.orelse, package)
+        else:
+            inner = (x for x in ast.iter_child_nodes(node) if not isinstance(x, ast.expr))
+            yield from _imported(inner, package)
 
 
 def _our_files(modules: Iterable[str]) -> set[Path]:
@@ -45,7 +50,9 @@ def _our_files(modules: Iterable[str]) -> set[Path]:
 @cache
 def _read(path: Path) -> tuple[bytes, set[Path]]:
     source = path.read_bytes()
-    return hashlib.sha256(source).digest(), _our_files(_imported(ast.parse(source).body))
+    folders = path.parent.relative_to(_SOURCES).parts if path.is_relative_to(_SOURCES) else ()
+    imported = _imported(ast.parse(source).body, package=".".join(folders))
+    return hashlib.sha256(source).digest(), _our_files(imported)
 
 
 @cache
