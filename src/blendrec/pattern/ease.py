@@ -10,6 +10,7 @@ import numpy as np
 
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
+from blendrec.errors import BlendrecError
 from blendrec.kernels import kernel
 from blendrec.ratings import Rows, group
 
@@ -100,6 +101,28 @@ def _scores(
             owned[item] = 0
 
 
+def _ridge_inverse(gram: Floats, ridge: float) -> Floats:
+    """(gram + ridge·I)⁻¹, in float32."""
+    from scipy.linalg import lapack
+
+    if not len(gram):
+        return gram
+    factor, failed = lapack.dpotrf(gram + ridge * np.eye(len(gram)))
+    if not failed:
+        # Rounding can leave a singular matrix with positive pivots, and a meaningless inverse.
+        norm = float(gram.sum(axis=0).max()) + ridge
+        failed = lapack.dpocon(factor, norm)[0] < np.finfo(np.float64).eps
+    if not failed:
+        inverse, failed = lapack.dpotri(factor, overwrite_c=True)
+    if failed:
+        raise BlendrecError(
+            f"EASE cannot be solved with a `ridge` of {ridge:g}, as some items' users are too "
+            "alike. Raise it, or leave it unset."
+        )
+    upper = inverse.astype(np.float32)
+    return np.ascontiguousarray(upper + np.triu(upper, 1).T)
+
+
 @dataclass(frozen=True)
 class Ease:
     """With P = (XᵀX + ridge·I)⁻¹, the score of item i for the row x is x_i − (Px)_i / P_ii."""
@@ -110,8 +133,6 @@ class Ease:
 
     @classmethod
     def fit(cls, rows: Rows, limit: int, ridge: float) -> Self:
-        from scipy.linalg import lapack
-
         head = most_popular(rows, limit)
         places = places_of(head, rows.width)
         inside = restricted(rows, places)
@@ -120,9 +141,7 @@ class Ease:
             lambda low, high: _add_gram(low, high, inside.starts, inside.columns, gram),
             parallel.blocks(len(head), 128),
         )
-        factor, _ = lapack.dpotrf(gram + ridge * np.eye(len(head)))
-        upper = lapack.dpotri(factor, overwrite_c=True)[0].astype(np.float32)
-        return cls(head, places, np.ascontiguousarray(upper + np.triu(upper, 1).T))
+        return cls(head, places, _ridge_inverse(gram, ridge))
 
     def leverages(self, inside: Rows) -> Floats:
         """xᵀPx for rows that were fitted, already `restricted` to the head."""
