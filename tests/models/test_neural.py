@@ -11,7 +11,7 @@ from small_ratings import SCALES, all_scores, as_ratings, small_matrix
 
 from blendrec import parallel, store
 from blendrec.errors import BlendrecError
-from blendrec.models import neural
+from blendrec.models import devices, neural
 from blendrec.models.base import Context, Pairs
 from blendrec.models.baseline import Baseline, BaselineParams
 from blendrec.models.deeprec import DeepRec
@@ -151,24 +151,24 @@ def lock_folder(tmp_path, monkeypatch):
 
 
 def test_gpus_are_claimed_by_uuid_and_freed_after_an_error(lock_folder):
-    with pytest.raises(KeyError), neural.claim_gpu(["a", "b"]) as first:
-        with neural.claim_gpu(["a", "b"]) as second, neural.claim_gpu(["b", "a", "c"]) as third:
+    with pytest.raises(KeyError), devices.claim_gpu(["a", "b"]) as first:
+        with devices.claim_gpu(["a", "b"]) as second, devices.claim_gpu(["b", "a", "c"]) as third:
             assert (first, second, third) == (0, 1, 2)
         raise KeyError
-    with neural.claim_gpu(["a", "b"]) as again:
+    with devices.claim_gpu(["a", "b"]) as again:
         assert again == 0
 
 
 def test_a_job_waits_for_the_gpu_until_its_holder_is_killed(lock_folder):
     script = """
-from blendrec.models.neural import claim_gpu
+from blendrec.models.devices import claim_gpu
 with claim_gpu(["a"]):
     input("held\\n")
 """
     claimed = threading.Event()
 
     def wait():
-        with neural.claim_gpu(["a"]):
+        with devices.claim_gpu(["a"]):
             claimed.set()
 
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

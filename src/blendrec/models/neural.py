@@ -1,18 +1,14 @@
-"""What the torch families share: settings, the device, the rating scale and the training loop.
+"""What the torch families share: settings, the session, the rating scale and the training loop.
 
 Torch is imported only inside a fit, so that checking a config or scoring does not need it.
 """
 
-import getpass
 import math
-import tempfile
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 import numpy as np
 from pydantic import Field
@@ -21,7 +17,8 @@ from blendrec.arrays import Floats
 from blendrec.errors import BlendrecError
 from blendrec.models.base import Context, Pairs, Params
 from blendrec.models.baseline import Baseline, BaselineParams
-from blendrec.progress import Progress, log
+from blendrec.models.devices import Choice, chosen_device
+from blendrec.progress import Progress
 from blendrec.ratings import Ratings
 
 if TYPE_CHECKING:
@@ -29,7 +26,6 @@ if TYPE_CHECKING:
 
 TORCH_BYTES = 1.8e9  # Host memory of a process that has loaded torch and CUDA.
 TORCH_SECONDS = 20.0
-SECONDS_BETWEEN_TRIES = 0.2
 DIVERGED = 10.0  # A training RMSE this many times that of a network which outputs zero.
 
 
@@ -39,7 +35,7 @@ class NeuralParams(Params):
     validation: float = Field(
         0.02, ge=0, lt=1, description="Share of ratings that picks the epoch; 0 keeps the last."
     )
-    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto prefers CUDA.")
+    device: Choice = Field("auto", description="auto prefers CUDA.")
     seed: int = Field(0, ge=0, lt=2**63)
 
     def check(self) -> None:
@@ -54,46 +50,6 @@ class NeuralParams(Params):
 
 
 @contextmanager
-def claim_gpu(uuids: Sequence[str]) -> Iterator[int]:
-    """Hold the first GPU that no other job of this user holds, waiting if need be."""
-    from filelock import FileLock, Timeout
-
-    names = (f"blendrec-{getpass.getuser()}-gpu-{uuid}.lock" for uuid in uuids)
-    locks = [FileLock(Path(tempfile.gettempdir(), name), blocking=False) for name in names]
-    announced = False
-    while True:
-        for index, lock in enumerate(locks):
-            try:
-                held = lock.acquire()
-            except Timeout:
-                continue
-            with held:
-                yield index
-            return
-        if not announced:
-            log.info("Waiting for a GPU that another blendrec job holds.")
-            announced = True
-        time.sleep(SECONDS_BETWEEN_TRIES)
-
-
-@contextmanager
-def _gpu() -> Iterator["torch.device"]:
-    import torch
-
-    cards = [torch.cuda.get_device_properties(index) for index in range(torch.cuda.device_count())]
-    with claim_gpu([str(card.uuid) for card in cards]) as index, torch.cuda.device(index):
-        log.info("Fitting on GPU %d, %s.", index, cards[index].name)
-        try:
-            yield torch.device("cuda", index)
-        except torch.OutOfMemoryError as error:
-            raise BlendrecError(
-                f"The {cards[index].name} ran out of memory. Use a smaller model, or device: cpu."
-            ) from error
-        finally:
-            torch.cuda.empty_cache()
-
-
-@contextmanager
 def session(params: NeuralParams) -> Iterator["torch.Generator"]:
     """A seeded generator on the device to fit on. Torch's global random state is left alone.
 
@@ -102,16 +58,10 @@ def session(params: NeuralParams) -> Iterator["torch.Generator"]:
     params.check()
     import torch
 
-    on_gpu = params.device != "cpu" and torch.cuda.is_available()
-    if params.device == "cuda" and not on_gpu:
-        raise BlendrecError(
-            f"device is cuda, but torch {torch.__version__} finds no CUDA GPU. Set device to auto "
-            "or cpu, or check the driver, CUDA_VISIBLE_DEVICES and that torch is a CUDA build."
-        )
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with _gpu() if on_gpu else torch.device("cpu") as device, torch.enable_grad():
+        with chosen_device(params.device) as device, torch.enable_grad():
             yield torch.Generator(device).manual_seed(params.seed)
     finally:
         torch.set_num_threads(before)
