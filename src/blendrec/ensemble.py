@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from blendrec import store
 from blendrec.arrays import Floats, Ints
 from blendrec.blend.base import Members
-from blendrec.files import PathLike, read_json, write_json
+from blendrec.files import PathLike
 from blendrec.models.base import Context, Pairs
 from blendrec.pattern import Pattern
 from blendrec.predictor import Predictor
@@ -58,24 +57,6 @@ class Ensemble:
             if first in uses:
                 uses[name] = uses[first]
         return replace(self, members=members, patterns=patterns, uses=uses)
-
-    def save(self, folder: Path) -> None:
-        for name, member in self.members.items():
-            member.save(folder / "members" / name)
-        for key, pattern in self.patterns.items():
-            # Only fits read the features of the known users and items.
-            unused = np.empty((0, 0), np.float32)
-            lean = replace(pattern, user_features=unused, item_features=unused)
-            store.save(lean, folder / "patterns" / key)
-        families = {name: member.family for name, member in self.members.items()}
-        write_json({"families": families, "uses": dict(self.uses)}, folder / "members.json")
-
-    @classmethod
-    def load(cls, folder: PathLike) -> Self:
-        facts = read_json(Path(folder, "members.json"))
-        members = {name: Path(folder, "members", name) for name in facts["families"]}
-        patterns = {key: Path(folder, "patterns", key) for key in facts["uses"].values()}
-        return cls.gather(facts["families"], members, patterns, facts["uses"])
 
     @classmethod
     def gather(

@@ -8,7 +8,7 @@ import released
 from every_family import MODELS
 
 import blendrec
-from blendrec.files import read_json
+from blendrec.saved.folder import read_tree
 
 # A fold-in may sample, so its predictions can move with the random streams.
 TOLERANCES = {"folded_in": 0.15}
@@ -21,6 +21,10 @@ def fresh(tmp_path_factory):
     return path
 
 
+def families_of(model):
+    return {member["family"] for member in read_tree(model)["members"].values()}
+
+
 @pytest.mark.parametrize("blend", released.BLENDS)
 @pytest.mark.parametrize("name", [*sorted(p.name for p in released.FOLDER.glob("*.zip")), "next"])
 def test_a_released_model_gives_its_answers(name, blend, request, tmp_path):
@@ -29,7 +33,7 @@ def test_a_released_model_gives_its_answers(name, blend, request, tmp_path):
     with ZipFile(path) as archive:
         archive.extractall(tmp_path)
     folder = tmp_path / blend
-    if not set(read_json(folder / "model/members.json")["families"].values()) <= set(MODELS):
+    if not families_of(folder / "model") <= set(MODELS):
         pytest.skip("torch is not installed")
     blendrec.load(folder / "model").save(tmp_path / "again")
     for model in folder / "model", tmp_path / "again":
