@@ -8,8 +8,9 @@ import pytest
 
 from blendrec import submission
 from blendrec.errors import BlendrecError
+from blendrec.reading.conventions import Conventions
 from blendrec.reading.history import read_history
-from blendrec.reading.pairs import read_pairs
+from blendrec.reading.pairs import is_kaggle_layout, read_pairs
 from blendrec.reading.ratings import read_ratings
 from blendrec.reading.titles import read_titles
 from blendrec.submission import write_submission
@@ -38,7 +39,7 @@ def test_pairs_keep_order_and_repeats_whatever_the_ratings(read, rows, header, r
         ("0_11\n", ("0", "11", "0_11"), ("sid_pid", "rating")),
         ("sep=,\nann,up\n", ("ann", "up"), None),
         ("sid,pid\n0,11\n", ("0", "11"), None),
-        ("id,rating,movie,user\n1,,11,0\n", ("0", "11"), None),
+        ("id,rating,movie,user\n1,,11,0\n", ("0", "11", "1"), ("id", "rating")),
         ("who,what\n0,11\n", ("0", "11"), None),
     ],
 )
@@ -154,3 +155,53 @@ def test_real_queries_and_titles(real_data, rows):
         "0004936",
         "The Bank (1915)",
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "11,1991,Up\n12,NULL,1917\n",
+        "11|01-Jan-1995|Up\n12|01-Feb-1996|1917\n",
+        "item_id:token\trelease_year:token\tmovie_title:token_seq\n11\t1991\tUp\n12\t1992\t1917\n",
+    ],
+)
+def test_years_are_not_titles(read, rows, text):
+    assert rows(read(text, reader=read_titles)) == [("11", "Up"), ("12", "1917")]
+
+
+def test_a_bare_comma_in_a_title_is_named(refusal):
+    message = refusal("11,1991,Up\n12,1992,Heat\n13,1993,Me, Myself\n", reader=read_titles)
+    assert "line 3" in message
+    assert "unquoted comma" in message
+
+
+def test_films_that_share_a_title_are_reported(read, rows, caplog):
+    diary = "Date,Name,Year,Rating\n2023-01-04,Dune,1984,2\n2023-02-04,Dune,2021,5\n"
+    assert rows(read(diary, reader=read_history)) == [("Dune", 5)]
+    assert "line 3: 'Dune' of 2021 shares its title" in caplog.text
+    assert "line 2: 'Dune' is listed more than once" in caplog.text
+    caplog.clear()
+    read("user,title,year,rating\nann,Dune,1984,2\nbob,Dune,1984,5\n")
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "written"),
+    [
+        ("ID,User-ID,Book-ID\nT0,1,2\n007,1,3\n", {}, "ID,prediction\nT0,1\n007,2\n"),
+        ("user,item,row_id\n1,2,0\n1,3,1\n", {"rating": "Note"}, "row_id,Note\n0,1\n1,2\n"),
+        ("id,user,item,stars\n0,1,2,\n1,1,3,\n", {"rating": "Note"}, "id,stars\n0,1\n1,2\n"),
+        ("id,user,item\n0,1,2\n0,1,3\n", {}, "user,item,prediction\n1,2,1\n1,3,2\n"),
+    ],
+)
+def test_a_submission_keeps_row_ids(save, tmp_path, text, names, written):
+    queries = read_pairs(save(text), conventions=Conventions(names=names))
+    write_submission(queries.pairs, np.float32([1, 2]), queries.kaggle_header, tmp_path / "s.csv")
+    assert (tmp_path / "s.csv").read_text() == written
+    assert not is_kaggle_layout(save(text))
+
+
+def test_row_ids_may_be_skipped_and_a_frames_are_never_read(read, rows):
+    frame = pd.DataFrame({"id": [b"\xff", None], "user": [1, 1], "item": [2, 3]})
+    assert rows(read(frame, reader=read_pairs).pairs) == [("1", "2"), ("1", "3")]
+    assert read("id,user,item\n0,1,2\n", reader=read_pairs, skip_columns="id").kaggle_header is None

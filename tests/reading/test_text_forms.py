@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blendrec.reading.options import FileOptions
+from blendrec.reading.pairs import read_pairs
 from blendrec.reading.ratings import read_ratings
 
 RIGHT = [("7", "010", 4.5), ("7", "20", 3.0), ("8", "010", -1.0)]
@@ -57,10 +59,11 @@ def test_every_form_gives_the_same_ratings(triples, form, text):
     [
         "userId,movieId,rating\n" + BODY,
         '"User-ID","ISBN","Book-Rating"\n' + BODY,
-        "Ratings2024\nwho,what,points\n" + BODY,
+        "Ratings2024\nwho,what,stars\n" + BODY,
         "Ratings of 2024\n" + PLAIN.replace(",", " "),
         "Ratings, all of them, 2024\n" + PLAIN,
-        "Kunde,Ware,Note\n" + BODY,
+        "Kunde,Ware,Rating\n" + BODY,
+        "user,item,V3\n" + BODY,
         "customer,thing,Rating (1-5)\n" + BODY,
         "Exported by,Ann,today\nRows,3\n\n" + PLAIN,
         "SCORE,Movie ID,USER_ID\n4.5,010,7\n3,20,7\n-1,010,8\n",
@@ -150,7 +153,8 @@ def test_what_the_csv_module_writes_comes_back(tmp_path_factory, ratings, separa
     right = [(*pair, value) for pair, value in ratings.items()]
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([("user", "item", "rating"), *right])
-    assert list(read_ratings(path).ratings.itertuples(index=False, name=None)) == right
+    ratings = read_ratings(path, FileOptions(values_are_ratings=True)).ratings
+    assert list(ratings.itertuples(index=False, name=None)) == right
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
@@ -159,3 +163,38 @@ def test_a_line_break_inside_quotes_is_kept(ending, inside, tmp_path):
     lines = ["Résumé", "user,item,rating", f'"a{inside}b",x,1', "c,y,2", ""]
     (tmp_path / "r.csv").write_bytes(ending.join(lines).encode())
     assert list(read_ratings(tmp_path / "r.csv").ratings["user"]) == [f"a{inside}b", "c"]
+
+
+def test_typed_headers(triples):
+    text = "item_id:token\trating:float\tuser_id:token\n010\t4.5\t7\n20\t3\t7\n010\t-1\t8\n"
+    assert triples(text) == triples(text, user_column="user_id") == RIGHT
+
+
+def test_the_one_other_id_column_is_the_item(triples, refusal):
+    assert triples("user,placeID,rating,food_rating\n7,010,4.5,1\n") == RIGHT[:1]
+    assert "`item_column`" in refusal("user,review_id,rating,place\n7,1,4.5,010\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"user" "item" "rating"\n"9" 7 "010" 4.5\n"2" 7 "20" 3\n"5" 8 "010" -1\n',
+        '"user","item","rating"\n"1",7,"010",4.5\n"2",7,"20",3\n"3",8,"010",-1\n',
+        "user\titem\trating\n1\t7\t010\t4.5\n2\t7\t20\t3\n4\t8\t010\t-1\n",
+    ],
+)
+def test_row_names_as_r_writes_them(read, rows, triples, text):
+    assert triples(text) == RIGHT
+    assert rows(read(text, reader=read_pairs).pairs) == [row[:2] for row in RIGHT]
+
+
+def test_bare_decimal_commas_are_not_row_names(refusal):
+    assert "unquoted comma" in refusal("user,item,rating\n1,7,4,5\n2,7,3,5\n3,8,2,5\n")
+
+
+def test_other_formats_are_named(triples, refusal):
+    market = "%%MatrixMarket matrix coordinate real general\n%\n8 20 3\n" + BODY.replace(",", " ")
+    assert "Matrix Market" in refusal(market)
+    assert "`skip_lines` to 3" in refusal(market)
+    assert triples(market, skip_lines=3) == RIGHT
+    assert "Netflix's `item:` blocks" in refusal("11:\n502,1,2005-06-01\n12:\n502,3,2005-06-15\n")

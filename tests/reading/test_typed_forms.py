@@ -3,6 +3,8 @@ from decimal import Decimal
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 RIGHT = [("12", "007", 4.1), ("9780132793040", "NA", 3.0)]
@@ -85,3 +87,43 @@ def test_a_sheet_is_found_among_notes_with_a_title_and_a_margin(read, rows, refu
     path = workbook(tmp_path / "b.xlsx", A=table, B=[*table, [None, 1, 3, "good", 0]])
     assert "`sheet` to one of ['A', 'B']" in refusal(path)
     assert "(sheet B), row 5: the rating 'good'" in refusal(path, sheet="B")
+
+
+@pytest.mark.parametrize(
+    "types",
+    [
+        {"user": pa.string_view(), "rating": pa.float16()},
+        {"user": pa.decimal128(38, 18)},
+        {"user": pa.binary(), "item": pa.uint8()},
+    ],
+)
+def test_rarer_arrow_types(triples, tmp_path, types):
+    right = [("0", "1", 4.5), ("12", "2", 3)]
+    columns = {"user": ["0", "12"], "item": [1, 2], "rating": [4.5, 3]}
+    table = pa.table(columns)
+    table = table.cast(pa.schema({f.name: types.get(f.name, f.type) for f in table.schema}))
+    pq.write_table(table, tmp_path / "r.parquet")
+    assert triples(tmp_path / "r.parquet") == right
+    assert triples(table.to_pandas(types_mapper=pd.ArrowDtype)) == right
+    assert triples(table.to_pandas()) == right
+
+
+def test_ids_that_lost_digits_as_floats_are_refused(refusal, tmp_path):
+    steam = FRAME.assign(userId=[12, 76561190000000501.0])
+    steam.to_excel(tmp_path / "r.xlsx", index=False)
+    for source in (
+        steam,
+        steam.to_parquet(),
+        steam.to_csv(index=False),
+        tmp_path / "r.xlsx",
+        FRAME.assign(userId=[12, 2**24 + 1]).astype({"userId": "float32"}),
+        "user,item,rating\n1,9.78013E+12,3\n",
+    ):
+        assert "has lost digits" in refusal(source)
+
+
+@pytest.mark.parametrize("blank", ["", " ", None, float("nan"), pd.NaT])
+def test_a_blank_time_column_is_no_time_column(read, blank):
+    frame = FRAME.assign(date=blank)
+    for source in (frame, frame.to_parquet(), frame.to_csv(index=False)):
+        assert list(read(source).ratings) == ["user", "item", "rating"]

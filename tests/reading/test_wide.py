@@ -30,7 +30,7 @@ def test_a_marker_and_a_count_column_as_in_jester(triples, refusal):
     right = [("1", "1", -7.82), ("1", "3", 4.17), ("2", "2", 8.5), ("2", "4", -0.29)]
     assert triples(text, layout="wide", missing=99, skip_columns=[1]) == right
     assert "`layout`" in refusal(text)
-    assert "`missing` to 99" in refusal(text, layout="wide", skip_columns=[1])
+    assert "add 99 to the option `missing`" in refusal(text, layout="wide", skip_columns=[1])
     assert "line 2: '2' has a second row" in refusal(text, layout="wide", missing=99)
 
 
@@ -77,3 +77,20 @@ def test_a_long_table_that_looks_wide_takes_the_option(triples):
 )
 def test_broken_matrices(refusal, text, message):
     assert message in refusal(text, layout="wide")
+
+
+@pytest.mark.parametrize("layout", ["auto", "wide"])
+def test_an_option_makes_the_rows_items(read, triples, layout):
+    text = ",ann,bob\n10,4,\n20,,2.5\n30,0,1\n"
+    options = {"layout": layout, "header": True}
+    assert sorted(triples(text, item_column=1, **options)) == RIGHT
+    assert "Rows are items." in read(text, item_column=1, **options).summary.brief()
+    assert "rows: users" in read(text, **options).summary.text()
+
+
+def test_the_answers_to_a_form(triples, refusal):
+    text = "Timestamp,Name,10,20,30\n3/5/2024 10:10,ann,4,,0\n3/5/2024 10:11,bob,,2.5,1\n"
+    assert triples(text) == RIGHT
+    text = "Name,Email,Up,Remarks\nann,a@b.c,4,Fine\nbob,d@e.f,,\n"
+    assert "`layout` to wide, and list under `skip_columns`" in refusal(text)
+    assert "no numbers: 'Email', 'Remarks'" in refusal(text, layout="wide")

@@ -3,10 +3,13 @@
 import re
 
 from blendrec.reading.header import JOINED, Top
-from blendrec.reading.names import best_named, role_of
+from blendrec.reading.names import best_named, is_placeholder, names_a_thing, role_of
 from blendrec.reading.options import NO_COLUMN
 
-WIDE_HINT = "For a matrix with a column per item, set the option `layout` to wide."
+WIDE_HINT = (
+    "For a matrix with a column per item, set the option `layout` to wide, and list under "
+    "`skip_columns` whatever holds neither its users nor ratings."
+)
 _TIME = r"\d{9,}(\.\d*)?|\d{1,4}[-/. ]\w+[-/. ]\d{1,4}.*|[A-Za-z]+ \d+,? \d{4}.*"
 
 
@@ -84,6 +87,17 @@ def named_columns(top: Top, roles: list[str]) -> dict[str, int]:
     return found
 
 
+def lacks_ratings(top: Top, found: dict[str, int], ids: list[str]) -> bool:
+    """Whether no column is the rating. One that has a name is so only by that name or an option."""
+    if "rating" in found:
+        return False
+    free = [at for at in free_columns(top) if at not in found.values()]
+    if free and looks_like_times(top.sample(free[-1])):
+        free.pop()
+    taken_by_ids = len(set(ids) - found.keys())
+    return len(free) <= taken_by_ids or not is_placeholder(top.name(free[-1]))
+
+
 def fill_columns(top: Top, found: dict[str, int], roles: list[str], spare: bool) -> dict[str, int]:
     """Give the roles that no name settled to the remaining columns, in order.
 
@@ -108,6 +122,9 @@ def fill_columns(top: Top, found: dict[str, int], roles: list[str], spare: bool)
             found.setdefault("timestamp", last)
     if len(free) > len(lacking) and "user" in lacking:
         free = [at for at in free if role_of(top.name(at)) != "id"]
+    things = [at for at in free if names_a_thing(top.name(at))]
+    if lacking == ["item"] and len(things) == 1:
+        free = things
     found.update(zip(lacking, free, strict=False))
     certain = len(free) == len(lacking) or (
         len(free) > len(lacking) and not top.header and (spare or options.layout == "long")

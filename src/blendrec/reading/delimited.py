@@ -1,32 +1,31 @@
-"""Text files: their encoding, their separator and their fields."""
+"""Text with separators between its fields."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
-import chardet
 import pyarrow as pa
 import pyarrow.csv
 
+from blendrec.reading import limits
 from blendrec.reading.names import roles_in
 from blendrec.reading.options import FileOptions
-from blendrec.reading.source import HEAD_ROWS, Cells, Request, Row, Source, gather, shown
+from blendrec.reading.source import HEAD_ROWS, Cells, Request, Row, gather, shown
+from blendrec.reading.text import Text
 
-# Short files say too little to tell other code pages from these.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-ENCODINGS += ["cp1252", "iso8859-1"]
 SEPARATORS = ["\t", ";", ",", "|", " "]
 SAMPLE_CHARACTERS = 50_000
 WORDS = {"tab": "\t", "\\t": "\t", "space": " "}
 STAND_IN = "\x1f"  # For a separator of several bytes, which CSV parsers do not take.
 
 
-class Delimited(Source):
+class Delimited(Text):
     def __init__(self, name: str, data: bytes, options: FileOptions) -> None:
-        super().__init__(name, options)
-        self.data = self._as_utf8(data)
+        super().__init__(name, data, options)
+        if options.skip_lines is None:
+            self._refuse_other_formats()
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
         self.separator = WORDS.get(options.separator or "", options.separator) or self._sniff()
         self.how["separator"] = self.delimiter = self.separator
         if len(self.separator.encode()) > 1:
@@ -35,36 +34,50 @@ class Delimited(Source):
         self.quoted = options.quoting != "none" and self.separator != "::"
         self.escape = "\\" if options.quoting == "backslash" else None
         self.head = self.look(self._rows(options.skip_lines or 0, strict=False))
+        if options.header is not False and self._has_row_names():
+            self.head[0].cells.insert(0, "")
 
-    def _as_utf8(self, data: bytes) -> bytes:
-        encoding = self.options.encoding or _detect_encoding(data)
-        if encoding is None:
-            raise self.error("this is not a table in text. If it is, set the option `encoding`.")
-        self.how.update(format="text", encoding=encoding.lower())
-        if encoding == "ascii" and data.isascii():
-            return data
-        try:
-            return data.decode(encoding).encode().removeprefix("\ufeff".encode())
-        except UnicodeDecodeError as error:
+    def _refuse_other_formats(self) -> None:
+        first = next(self.lines(0), "").strip()
+        if first.startswith("%%MatrixMarket"):
+            comments = sum(1 for _ in takewhile(lambda line: line.startswith("%"), self.lines(0)))
             raise self.error(
-                f"the bytes {error.object[error.start : error.end]!r} are not {encoding} text. "
-                "Set the option `encoding`.",
-                error.object[: error.start].decode(encoding, "replace").count("\n") + 1,
-            ) from None
+                "this is a Matrix Market file. If it lists each rating as a row, a column and a "
+                f"value, set the option `skip_lines` to {comments + 1}."
+            )
+        if re.fullmatch(r"\d+:", first):
+            raise self.error(
+                f"{first!r} starts a block of one item's rows, as in Netflix's `item:` blocks, "
+                "which are not read. Write the item on each row.",
+                line=1,
+            )
 
-    def _lines(self, after: int) -> Iterator[str]:
-        """With their own endings, since a line break inside quotes is part of the field."""
-        return islice(io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline=""), after, None)
+    def _has_row_names(self) -> bool:
+        """Whether each row starts with a name that has no column in the header, as R writes."""
+        if len(self.head) < 2:
+            return False
+        header, *rows = self.head
+        names = [row.cells[0] for row in rows]
+        longer = all(len(row.cells) == len(header.cells) + 1 for row in rows)
+        if not longer or len(set(names)) < len(names) or not any(row.cells[-1] for row in rows):
+            return False
+        if all(next(self.lines(row.line - 1)).startswith('"') for row in self.head[:2]):
+            return True
+        # Without quotes only row numbers tell, and with commas the field more may be decimals.
+        numbers = [int(name) for name in names if re.fullmatch(r"[0-9]{1,12}", name)]
+        rising = len(numbers) == len(names) > 2 and numbers == sorted(numbers)
+        return rising and self.separator != "," and bool(roles_in(header.cells))
 
     def _sniff(self) -> str:
-        filled = filter(str.strip, self._lines(self.options.skip_lines or 0))
-        lines = [line.strip("\r\n ").replace("\0", "") for line in islice(filled, HEAD_ROWS)]
+        filled = filter(str.strip, self.lines(self.options.skip_lines or 0))
+        starts = (line[:SAMPLE_CHARACTERS] for line in islice(filled, HEAD_ROWS))
+        lines = [line.strip("\r\n ").replace("\0", "") for line in starts]
         longest = max(map(len, lines), default=0)
         return _detect_separator(lines[: max(5, SAMPLE_CHARACTERS // (longest + 1))])
 
     def _rows(self, after: int, strict: bool) -> Iterator[Row]:
         reader = csv.reader(
-            self._lines(after),
+            self.lines(after),
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
             escapechar=self.escape,
@@ -77,7 +90,7 @@ class Delimited(Source):
                 yield Row(line, cells)
                 line = after + reader.line_num + 1
         except csv.Error:
-            text = next(self._lines(line - 1)).rstrip()
+            text = next(self.lines(line - 1)).rstrip()
             raise self.error(
                 f"a quote in {shown(text)} is not closed where its field ends. Correct it, or set "
                 "the option `quoting` to none (quotes are text) or backslash.",
@@ -92,11 +105,15 @@ class Delimited(Source):
             if width is None or not stray or not "".join(stray).strip():
                 yield row
             else:
+                fix = "Correct the line"
+                if len(cells) > width:
+                    mark = "comma" if self.separator == "," else "separator"
+                    fix = f"If a field has an unquoted {mark}, put it in double quotes"
                 self.refuse(
                     line,
                     f"{shown(self.separator.join(cells))} has {len(cells)} "
                     f"field{'s' * (len(cells) > 1)}, but the table has {width}",
-                    f"Correct the line, or set the option `separator` (now {self.separator!r}) "
+                    f"{fix}, or set the option `separator` (now {self.separator!r}) "
                     "or `skip_lines`.",
                 )
 
@@ -110,17 +127,15 @@ class Delimited(Source):
         quoted = self.quoted and b'"' in self.data
         if quoted and f'{self.delimiter} "'.encode() in self.data:
             return None
-        start = len("".join(islice(self._lines(0), request.after)).encode())
-        rows = self.data.count(b"\n", start) + (not self.data.endswith((b"\n", b"\r")))
-        if b"\r" in self.data:
-            rows += self.data.count(b"\r", start) - self.data.count(b"\r\n", start)
+        start = len("".join(islice(self.lines(0), request.after)).encode())
+        rows = self.count_lines(start)
         width = request.width or len(self.head[-1].cells)
         names = [str(at) for at in request.columns]
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(pa.py_buffer(self.data)[start:]),
                 pyarrow.csv.ReadOptions(
-                    column_names=[str(at) for at in range(width)], block_size=1 << 23
+                    column_names=[str(at) for at in range(width)], block_size=limits.BLOCK_BYTES
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter,
@@ -137,10 +152,6 @@ class Delimited(Source):
             return None
         lines = range(request.after + 1, request.after + 1 + rows)
         return (table.columns, lines) if len(table) == rows else None
-
-
-def _detect_encoding(data: bytes) -> str | None:
-    return chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
 
 
 def _detect_separator(lines: list[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from blendrec.errors import BlendrecError
 from blendrec.reading.conventions import UNKNOWN, Conventions
-from blendrec.reading.names import role_of, roles_in
+from blendrec.reading.names import role_of, roles_in, untyped
 from blendrec.reading.options import NO_COLUMN
 from blendrec.reading.source import Row, Source, shown
 
@@ -55,7 +55,7 @@ class Top:
     def position(self, option: str, wanted: str) -> int:
         """The column that an option names or numbers."""
         names = [self.name(at) for at in range(self.width)]
-        for spell in (str, str.casefold):
+        for spell in (str, str.casefold, untyped):
             found = [at for at, name in enumerate(names) if spell(name) == spell(wanted)]
             if len(found) == 1:
                 return found[0]
@@ -105,6 +105,8 @@ def find_top(source: Source, judged: int | None = None, conventions: Conventions
 
 def _table_start(rows: list[Row]) -> int:
     """The number of title rows."""
+    if all(len(row.cells) == 1 for row in rows):
+        return 0
     best, most, block = None, 1, 0
     for index, row in enumerate(rows[:20]):
         if index and row.line > rows[index - 1].line + 1:

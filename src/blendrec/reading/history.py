@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from blendrec.progress import log
 from blendrec.reading.columns import free_columns, looks_like_times
 from blendrec.reading.conventions import UNKNOWN, Conventions
 from blendrec.reading.doubts import check_against_scale
@@ -37,7 +38,13 @@ def read_history(
             "only one user's rows."
         )
     if np.isnan(entries.values[rows]).all():
-        raise opened.error("no row has a rating.")
+        raise opened.error(f"it has {rows.sum():,} events without ratings: no row has a rating.")
+    if len(lost := np.flatnonzero(entries.live & ~rows)):
+        problem = (
+            f"{entries.items.text(lost[0])!r} is listed more than once, and only its latest "
+            f"rating counts. Rows left out: {len(lost):,}."
+        )
+        log.warning("%s", opened.error(problem, entries.line_of(lost[0])))
     check_against_scale(opened, entries, conventions)
     history = {"item": entries.items.categorical(rows), "rating": entries.values[rows]}
     return pd.DataFrame(history).astype({"item": str})

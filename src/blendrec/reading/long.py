@@ -3,27 +3,44 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
-from blendrec.reading.columns import WIDE_HINT, fill_columns, joined_column, named_columns
+from blendrec.errors import BlendrecError
+from blendrec.progress import log
+from blendrec.reading.columns import (
+    WIDE_HINT,
+    fill_columns,
+    joined_column,
+    lacks_ratings,
+    named_columns,
+)
+from blendrec.reading.doubts import NEEDS_RATINGS
 from blendrec.reading.entries import Entries
 from blendrec.reading.header import Top
+from blendrec.reading.names import plain, role_of
 from blendrec.reading.numbers import parse_numbers, ratings_column
-from blendrec.reading.table import Table
+from blendrec.reading.table import Coded, Table
 from blendrec.reading.times import times_column
 
 
 def read_long(top: Top, user_needed: bool = True, blanks: Sequence[str] = ()) -> Entries:
+    """`blanks` are the texts that mean no rating without an option."""
     joined = joined_column(top)
     if joined is None:
         found = named_columns(top, ["user", "item", "rating", "timestamp"])
-        roles = ["user", "item", "rating"] if user_needed else ["item", "rating"]
+        ids = ["user", "item"] if user_needed else ["item"]
     else:
         found = {"id": joined, **named_columns(top, ["rating", "timestamp"])}
-        roles = ["rating"]
+        ids = []
+    if lacks_ratings(top, found, ids):
+        raise _without_ratings(top, found, ids)
     guessed = joined is None and user_needed and not {"item", "rating"} & found.keys()
-    found = fill_columns(top, found, roles, spare=False)
-    table = Table(top, list(found.values()))
+    found = fill_columns(top, found, [*ids, "rating"], spare=False)
+    year = _year_column(top, found)
+    table = Table(top, list(found.values()) if year is None else [*found.values(), year])
     users, items = table.pairs(found)
+    if year is not None:
+        _report_namesakes(table, items, table.coded(year))
     values = ratings_column(table, found["rating"], blanks)
     times = times_column(table, found["timestamp"]) if "timestamp" in found else None
     if times is not None and np.isnan(times).all():
@@ -46,6 +63,41 @@ def read_long(top: Top, user_needed: bool = True, blanks: Sequence[str] = ()) ->
             f"{WIDE_HINT} For a row per rating, set it to long.",
         )
     return entries
+
+
+def _without_ratings(top: Top, found: dict[str, int], ids: list[str]) -> BlendrecError:
+    if top.width == 1 and "item" not in found and "id" not in found:
+        return top.error("there is one column, and no rating.", "Set the option `separator`.")
+    try:
+        found = fill_columns(top, found, ids, spare=True)
+    except BlendrecError:
+        fix = "Set the option `rating_column`, and perhaps `user_column` and `item_column`."
+        return top.error("no column is named as the rating.", f"{fix} {WIDE_HINT}")
+    events = int(Table(top, list(found.values()), ragged=True).live.sum())
+    problem = f"it has {events:,} event{'' if events == 1 else 's'} without ratings."
+    fix = "If a column holds ratings after all, set the option `rating_column`."
+    return top.error(problem, f"{NEEDS_RATINGS}. {fix}")
+
+
+def _year_column(top: Top, found: dict[str, int]) -> int | None:
+    """The column that tells items apart, where their titles serve as ids."""
+    if "item" not in found or role_of(top.name(found["item"])) != "title":
+        return None
+    others = (at for at in top.usable() if at not in found.values())
+    return next((at for at in others if plain(top.name(at)) in ("year", "releaseyear")), None)
+
+
+def _report_namesakes(table: Table, titles: Coded, years: Coded) -> None:
+    dated = table.live & ~years.matching("^$")
+    releases = pd.DataFrame({"title": titles.codes, "year": years.codes})[dated].drop_duplicates()
+    later = releases.index[releases.duplicated("title")]
+    if len(later):
+        problem = (
+            f"{titles.text(later[0])!r} of {years.text(later[0])} shares its title with an item "
+            f"of another year, and they count as one ({len(later):,} such in all). To keep them "
+            "apart, put the year in the title, or set the option `item_column` to a column of ids."
+        )
+        log.warning("%s", table.source.error(problem, table.lines[later[0]]))
 
 
 def _may_be_wide(top: Top, entries: Entries) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 _USERS = "user customer reviewer member reader rater client visitor profile account person student"
 _ITEMS = "item movie product book film song track game anime business joke article recipe show beer"
+_RECORDS = "row record order review rating transaction event session invoice"
 
 
 def _each(stems: str, *endings: str) -> str:
@@ -26,7 +27,8 @@ _NAMES = {
     ],
     "rating": [
         _each(f"{_ITEMS} user my your star", "rating") + " rating ratings",
-        "score stars overall prediction rate vote grade myscore userscore reviewscore",
+        "score stars overall prediction rate vote grade myscore userscore reviewscore "
+        "overallrating reviewrating ratingvalue ratingscore reviewoverall",
         "value",
     ],
     "timestamp": [
@@ -36,7 +38,7 @@ _NAMES = {
         "time createdat",
     ],
     "title": [_each(_ITEMS, "title") + " title", _each(_ITEMS, "name") + " name primarytitle"],
-    "id": ["id sidpid"],
+    "id": ["id sidpid rowid"],
 }
 _MEANINGS = {
     name: (role, rank)
@@ -46,10 +48,26 @@ _MEANINGS = {
 }
 
 
+def untyped(name: str) -> str:
+    """A name without the type that RecBole's files give it, as in `user_id:token`."""
+    return re.sub(r":(token|float)(_seq)?$", "", name)
+
+
 def plain(name: str) -> str:
-    """A name without case, punctuation or a bracketed unit: `Rating (1-5)` is `rating`."""
-    name = unicodedata.normalize("NFKC", name).casefold()
+    """A name without case, punctuation, unit or type: `Rating (1-5)` and `rating:float` are one."""
+    name = unicodedata.normalize("NFKC", untyped(name)).casefold()
     return re.sub(r"(?<=.)[(\[].*[)\]]|[\W_]", "", name)
+
+
+def is_placeholder(name: str) -> bool:
+    """Whether a name says nothing, as those that pandas, R and Spark make up: 2, V3, _c2."""
+    return re.fullmatch(r"((v|x|c|col|column|unnamed)?\d+)?", plain(name)) is not None
+
+
+def names_a_thing(name: str) -> bool:
+    """Whether a column holds ids, as `placeID` does, and not those of the rows, as `order_id`."""
+    ends_in_id = re.search(r"([\W_](?i:id)|[a-z](ID|Id))$", untyped(name)) is not None
+    return ends_in_id and plain(name) not in _each(_RECORDS, "id").split()
 
 
 def role_of(name: str) -> str | None:

@@ -40,7 +40,10 @@ class FileOptions(Settings):
         str | None,
         _about("The users' column: a name, or a position from 1; none in a bare matrix."),
     ] = None
-    item_column: Annotated[str | None, _about("The items' column: a name or a position.")] = None
+    item_column: Annotated[
+        str | None,
+        _about("The items' column: a name or a position. In a matrix, it makes the rows items."),
+    ] = None
     rating_column: Annotated[str | None, _about("The ratings' column: a name or a position.")] = (
         None
     )

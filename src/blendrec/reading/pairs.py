@@ -7,16 +7,16 @@ import pandas as pd
 from blendrec.reading.columns import fill_columns, joined_column, named_columns
 from blendrec.reading.conventions import UNKNOWN, Conventions
 from blendrec.reading.header import Top, find_top
-from blendrec.reading.names import role_of
+from blendrec.reading.names import best_named, role_of
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, FileOptions
-from blendrec.reading.table import Table
+from blendrec.reading.table import Table, as_text
 
 
 @dataclass(frozen=True)
 class PairsFile:
-    pairs: pd.DataFrame  # user, item, and id in a Kaggle layout; one row per row of the file.
-    kaggle_header: tuple[str, str] | None
+    pairs: pd.DataFrame  # user, item, and any joined id or row id as id; a row per file row.
+    kaggle_header: tuple[str, str] | None  # With an id, the names of a submission's two columns.
     skipped: dict[str, int] = field(default_factory=dict)  # Rows by reason.
 
 
@@ -36,19 +36,40 @@ def read_pairs(
         found = fill_columns(top, named_columns(top, ["user", "item"]), ["user", "item"], True)
     else:
         found = {"id": joined}
+    row_id = _row_id_column(top, found) if not isinstance(source, pd.DataFrame) else None
+    columns = list(found.values()) if row_id is None else [*found.values(), row_id]
     # What follows the ids may be anything, even text with separators in it.
     ragged = joined is not None or not top.header or max(found.values()) < top.width - 1
-    table = Table(top, list(found.values()), ragged)
+    table = Table(top, columns, ragged)
     users, items = table.pairs(found)
     if not table.live.any():
         raise top.source.error("no row has a user and an item.")
     pairs = pd.DataFrame(
         {"user": users.categorical(table.live), "item": items.categorical(table.live)}
     )
-    if joined is None:
-        return PairsFile(pairs, None, top.source.skipped)
-    pairs["id"] = table.columns[joined].filter(table.live).to_pandas()
-    return PairsFile(pairs, _kaggle_header(top, joined, pairs["id"][0]), top.source.skipped)
+    header = None
+    if joined is not None:
+        pairs["id"] = table.columns[joined].filter(table.live).to_pandas()
+        header = _kaggle_header(top, joined, pairs["id"][0])
+    elif row_id is not None:
+        ids = as_text(table.columns[row_id].filter(table.live)).to_pandas()
+        if ids.is_unique and (ids != "").all():
+            pairs["id"] = ids
+            header = top.name(row_id), _prediction_name(top, columns)
+    return PairsFile(pairs, header, top.source.skipped)
+
+
+def _row_id_column(top: Top, found: dict[str, int]) -> int | None:
+    others = {at: top.name(at) for at in top.usable() if at not in found.values()}
+    return None if "id" in found else next(iter(best_named("id", others)), None)
+
+
+def _prediction_name(top: Top, taken: list[int]) -> str:
+    """The name of the file's own column of ratings, or else that of the model's."""
+    others = {at: top.name(at) for at in range(top.width) if at not in taken}
+    remembered = top.conventions.names.get("rating", "prediction")
+    own = [others[at] for at in best_named("rating", others)]
+    return own[0] if own and remembered not in others.values() else remembered
 
 
 def is_kaggle_layout(

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from blendrec.reading.conventions import Conventions
+from blendrec.reading.doubts import check_values
 from blendrec.reading.entries import Entries
 from blendrec.reading.header import Top, find_top
 from blendrec.reading.long import read_long
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, FileOptions
+from blendrec.reading.scale import Levels
 from blendrec.reading.summary import MAX_LEVELS, Summary
 from blendrec.reading.wide import is_wide, read_wide
 
@@ -58,9 +60,10 @@ def _resolve(top: Top, entries: Entries) -> RatingsFile:
         times = entries.times[rows]
         whole = times.astype(np.int64)
         ratings["timestamp"] = whole if np.array_equal(whole, times) else times
-    levels = pd.Series(values, copy=False).value_counts(sort=False)
-    few = len(levels) <= MAX_LEVELS
-    lowest, highest = float(values.min()), float(values.max())
+    levels = Levels.of(values)
+    check_values(source, entries, levels, by_position="rating" in source.how.get("by position", ""))
+    few = len(levels.values) <= MAX_LEVELS
+    lowest, highest = float(levels.values[0]), float(levels.values[-1])
     summary = Summary(
         file=source.name,
         ratings=len(values),
@@ -69,7 +72,7 @@ def _resolve(top: Top, entries: Entries) -> RatingsFile:
         min=lowest,
         max=highest,
         mean=float(values.mean()),
-        scale={f"{level:.12g}": int(n) for level, n in sorted(levels.items())} if few else None,
+        scale={f"{level:.12g}": int(n) for level, n in zip(*levels, strict=True)} if few else None,
         columns=entries.columns,
         duplicates=int(entries.live.sum() - winners.sum()),
         unrated=len(unrated["user"]),

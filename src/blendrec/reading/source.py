@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from blendrec.arrays import Ints
 from blendrec.errors import BlendrecError
+from blendrec.reading import limits
 from blendrec.reading.options import FileOptions
 
 HEAD_ROWS = 100
@@ -77,8 +78,12 @@ class Source(ABC):
     def look(self, rows: Iterable[Row]) -> list[Row]:
         """The `head` of these rows."""
         start = self.options.skip_lines or 0
-        trimmed = (Row(line, [c.strip() for c in cells]) for line, cells in rows if line > start)
+        trimmed = (self._trimmed(row) for row in rows if row.line > start)
         return list(islice((row for row in trimmed if row.filled), HEAD_ROWS))
+
+    def _trimmed(self, row: Row) -> Row:
+        limits.check_columns(self.name, len(row.cells))
+        return Row(row.line, [cell.strip() for cell in row.cells])
 
 
 def gather(rows: Iterator[Row], columns: list[int]) -> Cells:

@@ -65,8 +65,9 @@ class Summary:
         return "\n".join(f"{label:<14}{value}" for label, value in lines)
 
     def brief(self) -> str:
+        turned = f"Rows are {self.read_as['rows']}. " if "rows" in self.read_as else ""
         return (
             f"{self.file}: {self._counts()}, from {self._range()}.\n"
-            f"Columns: {self._columns()}. Duplicates: {self.duplicates:,}. "
+            f"{turned}Columns: {self._columns()}. Duplicates: {self.duplicates:,}. "
             f"Unrated: {self.unrated:,}. Skipped rows: {self._skipped()}."
         )

@@ -12,6 +12,8 @@ from blendrec.arrays import Ints, Mask
 from blendrec.reading.header import Top
 from blendrec.reading.source import Request, shown
 
+ROUNDED = r"^-?\d(\.\d+|,\d+)?[eE]\+\d\d$"  # As a spreadsheet writes a long number.
+
 
 def as_text(values: pa.Array) -> pa.Array:
     """Values as a CSV would spell them: 12.0 is 12, and a null is empty."""
@@ -22,6 +24,7 @@ def as_text(values: pa.Array) -> pa.Array:
         integers = pc.if_else(whole, numbers, 0.0).cast(pa.int64(), safe=False)
         if pa.types.is_decimal(values.type):
             text = pc.replace_substring_regex(text, r"\.0*$", "")
+            text = pc.if_else(pc.equal(numbers, 0), "0", text)  # Arrow spells it 0E-10.
         else:
             text = pc.if_else(whole, integers.cast(text.type), text)
             text = pc.if_else(pc.is_nan(numbers), None, text)
@@ -30,6 +33,12 @@ def as_text(values: pa.Array) -> pa.Array:
 
 def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
     return flags.to_numpy(zero_copy_only=False)
+
+
+def _rounded(floats: pa.ChunkedArray) -> Mask:
+    """The values that are too large for their type to hold every whole number."""
+    values = floats.to_numpy()
+    return np.abs(values) >= 2.0 ** (np.finfo(values.dtype).nmant + 1)
 
 
 class Coded(NamedTuple):
@@ -63,7 +72,7 @@ class Coded(NamedTuple):
 
 
 class Table:
-    """Columns by position. `live` marks the rows that are neither empty nor refused."""
+    """Columns by position. `live` marks the rows that hold data and are not refused."""
 
     def __init__(self, top: Top, columns: list[int], ragged: bool = False) -> None:
         self.top, self.source, self.options = top, top.source, top.source.options
@@ -71,6 +80,7 @@ class Table:
         cells, self.lines = self.source.read(request)
         self.columns: dict[int, pa.ChunkedArray] = {}
         empty = np.ones(len(self.lines), bool)
+        headers = np.full(len(self.lines), top.header is not None and not self.source.typed)
         trim = not (self.source.typed or self.options.keep_spaces)
         for at in columns:
             column = cells.pop(0)
@@ -79,8 +89,11 @@ class Table:
                 text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
                 blank = pc.equal(column, "") if text else column.is_null(nan_is_null=True)
                 empty &= as_mask(blank.fill_null(True))
+            if headers.any():
+                headers &= as_mask(pc.equal(column, top.name(at)))
         self.source.skip("empty", int(empty.sum()))
-        self.live = ~empty
+        self.source.skip("repeated header", int((headers & ~empty).sum()))
+        self.live = ~(empty | headers)
 
     def refuse(self, bad: Mask, problem: Callable[[int], str], fix: str) -> None:
         """Stop at the first `bad` row, or leave them all out if the user asked to."""
@@ -95,7 +108,16 @@ class Table:
         return Coded.of(self.columns.pop(at))
 
     def ids(self, at: int, role: str) -> Coded:
+        floats = self.columns[at] if pa.types.is_floating(self.columns[at].type) else None
         ids = self.coded(at)
+        self.refuse(
+            ids.matching(ROUNDED) if floats is None else _rounded(floats),
+            lambda row: (
+                f"the {role} {ids.text(row)} in {self.top.label(at)!r} is a float that has lost "
+                "digits, so different ids may have merged"
+            ),
+            "Export the ids again, as text or integers.",
+        )
         self.refuse(
             ids.matching(r"^\s*$"),
             lambda row: f"the {role} in {self.top.label(at)!r} is empty",

@@ -9,23 +9,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from blendrec.arrays import Floats
-from blendrec.reading.numbers import parse_numbers
+from blendrec.reading.numbers import BLANKS, parse_numbers
 from blendrec.reading.source import shown
-from blendrec.reading.table import Coded, Table, as_mask
+from blendrec.reading.table import Coded, Table, as_mask, as_text
 
 _YEAR_LAST = r"^(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<year>\d{4}|\d\d)\b"
+_COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # By their digits.
 _IGNORE = "To ignore the times, set the option `timestamp_column` to none."
 
 
 def times_column(table: Table, at: int) -> Floats:
     column = table.columns.pop(at)
-    if pa.types.is_string(column.type):
-        column = pc.if_else(pc.equal(column, ""), None, column)
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        blank = pc.or_(pc.equal(column, ""), pc.utf8_is_space(column))
+        column = pc.if_else(pc.or_(blank, pa.array(~table.live)), None, column)
     seconds = _regular(column)
     if seconds is None:
         cells = Coded.of(column)
         seconds = _irregular(table, cells)[cells.codes]
-    if np.isnan(seconds).all() and column.null_count == len(column):
+    if np.isnan(seconds).all() and _is_blank(column):
         return seconds
     table.refuse(
         ~np.isfinite(seconds),
@@ -36,6 +38,29 @@ def times_column(table: Table, at: int) -> Floats:
         _IGNORE,
     )
     return seconds
+
+
+def _is_blank(column: pa.ChunkedArray) -> bool:
+    return set(as_text(column.unique()).to_pylist()) <= set(BLANKS)
+
+
+def _from_numbers(numbers: Floats) -> Floats:
+    """Dates such as 20240131 if all the numbers are, and otherwise epochs."""
+    lowest, highest = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=0)
+    for digits, form in _COMPACT.items():
+        year = 10 ** (digits - 4)
+        if 1900 * year <= lowest <= highest < 2100 * year:
+            codes, distinct = pd.factorize(numbers)
+            dates = pd.to_datetime(
+                distinct.astype(np.int64).astype(str), format=form, errors="coerce", utc=True
+            )
+            if dates.notna().all():
+                return np.where(codes < 0, np.nan, _seconds(dates.to_series())[codes])
+    return _from_epoch(numbers)
+
+
+def _seconds(dates: pd.Series) -> Floats:
+    return (dates - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds().to_numpy()
 
 
 def _from_epoch(numbers: Floats) -> Floats:
@@ -53,14 +78,14 @@ def _regular(column: pa.ChunkedArray) -> Floats | None:
             column[:100].cast(kind, safe=False)  # Failing on every row is slow.
             values = column.cast(kind, safe=False)
             if kind == pa.float64():
-                return _from_epoch(values.to_numpy())
+                return _from_numbers(values.to_numpy())
             return values.cast(pa.int64()).to_numpy() / 1e6
     return None
 
 
 def _irregular(table: Table, cells: Coded) -> Floats:
     """The seconds of each distinct text."""
-    seconds = _from_epoch(parse_numbers(cells.texts)).copy()
+    seconds = _from_numbers(parse_numbers(cells.texts)).copy()
     order = r"\3/\1/\4" if _day_first(table, cells) else r"\1/\3/\4"
     texts = pc.replace_substring_regex(cells.texts, _YEAR_LAST, order)
     dated = as_mask(pc.match_substring_regex(texts, r"\d{4}|\d/\d+/\d|\d-[A-Za-z]+-\d"))
@@ -70,7 +95,7 @@ def _irregular(table: Table, cells: Coded) -> Floats:
             dates = pd.to_datetime(
                 texts.filter(left).to_pandas(), format=form, errors="coerce", utc=True
             )
-        seconds[left] = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+        seconds[left] = _seconds(dates)
     return seconds
 
 

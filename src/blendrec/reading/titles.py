@@ -2,12 +2,22 @@
 
 import pandas as pd
 
-from blendrec.reading.columns import fill_columns, named_columns
-from blendrec.reading.header import find_top
+from blendrec.reading.columns import fill_columns, free_columns, looks_like_times, named_columns
+from blendrec.reading.header import NO_VALUE, Top, find_top, is_number
 from blendrec.reading.names import role_of
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, FileOptions
 from blendrec.reading.table import Table
+
+
+def _first_words(top: Top, taken: int | None) -> dict[str, int]:
+    """The title among unnamed columns: the first after the ids that holds no years or dates."""
+    free = free_columns(top)
+    for at in free[1:] if taken is None else [at for at in free if at != taken]:
+        cells = [cell for cell in top.sample(at) if cell.lower() not in NO_VALUE]
+        if not all(map(is_number, cells)) and not looks_like_times(cells):
+            return {"title": at}
+    return {}
 
 
 def read_titles(source: Input, options: FileOptions = DEFAULTS) -> pd.DataFrame:
@@ -20,6 +30,8 @@ def read_titles(source: Input, options: FileOptions = DEFAULTS) -> pd.DataFrame:
     for role, stand_in in (("item", "id"), ("title", "item")):
         if stand_in in others:
             found.setdefault(role, others[stand_in])
+    if not top.header and "title" not in found:
+        found |= _first_words(top, taken=found.get("item"))
     found = fill_columns(top, found, ["item", "title"], spare=True)
     table = Table(top, list(found.values()))
     items, titles = table.ids(found["item"], "item"), table.coded(found["title"])

@@ -3,17 +3,23 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from blendrec.reading import limits
 from blendrec.reading.options import FileOptions
 from blendrec.reading.source import HEAD_ROWS, Cells, Request, Row, Source, gather
+
+# Arrow computes little on these types.
+PLAIN_TYPES = {pa.float16(): pa.float32(), pa.string_view(): pa.large_string()}
 
 
 def cell_text(cell: Any) -> str:
     """A cell as a CSV would spell it, so that the id 12.0 of a sheet is 12."""
     if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
+        exact = abs(cell) < 2**53
+        return str(int(cell)) if exact else np.format_float_scientific(cell, trim="-")
     return "" if pd.isna(cell) is True else str(cell)
 
 
@@ -43,13 +49,14 @@ class Frame(Source):
     def __init__(self, name: str, frame: pd.DataFrame, kind: str, options: FileOptions) -> None:
         super().__init__(name, options)
         self.how["format"] = kind
+        limits.check_columns(name, frame.shape[1])
         named = list(frame.columns) != list(range(frame.shape[1]))
         if any(frame.index.names) or not pd.api.types.is_numeric_dtype(frame.index):
             named = True
             if not set(frame.index.names) & set(frame.columns):
                 labels = [label or "" for label in frame.index.names]
                 frame = frame.reset_index(names=labels, allow_duplicates=True)
-        self.frame = frame
+        self.frame = frame = _without_views(frame)
         top = frame.iloc[:HEAD_ROWS].astype(object).to_numpy().tolist()
         rows = enumerate([list(frame.columns) if named else [], *top])
         head = (Row(line, [cell_text(cell).strip() for cell in cells]) for line, cells in rows)
@@ -60,6 +67,15 @@ class Frame(Source):
         return columns, range(1, len(self.frame) + 1)
 
 
+def _without_views(frame: pd.DataFrame) -> pd.DataFrame:
+    """pandas can hold a column of Arrow's string views, but cannot convert it."""
+    frame = frame.copy(deep=False)
+    for at, dtype in enumerate(frame.dtypes):
+        if isinstance(dtype, pd.ArrowDtype) and pa.types.is_string_view(dtype.pyarrow_dtype):
+            frame.isetitem(at, pd.arrays.ArrowExtensionArray(_as_arrow(frame.iloc[:, at])))
+    return frame
+
+
 def _as_arrow(column: pd.Series) -> pa.ChunkedArray:
     try:
         values = pa.chunked_array(pa.table({"": pa.array(column, from_pandas=True)})[0])
@@ -67,5 +83,5 @@ def _as_arrow(column: pd.Series) -> pa.ChunkedArray:
     except (pa.ArrowException, OverflowError):  # Mixed types, or one that Arrow cannot spell.
         return pa.chunked_array([[cell_text(cell) for cell in column]], pa.string())
     if pa.types.is_dictionary(values.type):
-        return values.cast(values.type.value_type)
-    return values
+        values = values.cast(values.type.value_type)
+    return values.cast(PLAIN_TYPES.get(values.type, values.type))

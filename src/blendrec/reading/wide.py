@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from blendrec.arrays import Floats, Ints
+from blendrec.arrays import Ints
+from blendrec.reading.columns import looks_like_times
 from blendrec.reading.entries import Entries
 from blendrec.reading.header import Top, is_number
 from blendrec.reading.names import role_of
@@ -19,13 +20,24 @@ from blendrec.reading.table import Coded, Table, as_text
 TOTALS = r"(?i)^(grand total|totals?|sum|average|avg|mean|count)$"
 
 
+def _columns(top: Top) -> list[int]:
+    """The usable columns, but for the time at which a form was filled in."""
+    return [
+        at
+        for at in top.usable()
+        if role_of(top.name(at)) != "timestamp" or not looks_like_times(top.sample(at))
+    ]
+
+
 def is_wide(top: Top) -> bool:
     """Unasked, only a matrix with item names, one row per user and gaps is read as one."""
     options = top.source.options
     if options.layout != "auto":
         return options.layout == "wide"
-    columns = top.usable()
-    if not top.header or len(columns) < 3 or options.item_column or options.rating_column:
+    columns = _columns(top)
+    if not top.header or len(columns) < 3 or options.rating_column:
+        return False
+    if options.item_column and (options.user_column or _id_column(top, columns) != columns[0]):
         return False
     if any(role_of(top.name(at)) in ("user", "item", "rating") for at in columns[1:]):
         return False
@@ -34,28 +46,40 @@ def is_wide(top: Top) -> bool:
     zero = ["0"] if options.zero_is_unrated else []
     gaps = cells & {*BLANKS, *options.missing, *zero}
     numbers = [cell for cell in cells - gaps if is_number(cell)]
-    small = all(abs(float(cell.replace(",", "."))) <= 100 for cell in numbers)
+    large = [cell for cell in numbers if abs(float(cell.replace(",", "."))) > 100]
     return (
         bool(gaps)
         and len(set(users)) == len(users)
-        and small
+        and len(large) <= min(3, len(numbers) // 3)  # A few may be mistakes; more are ids.
         and 2 * len(numbers) > len(cells - gaps)
     )
 
 
+def _holds_words(top: Top, at: int) -> bool:
+    cells = set(top.sample(at)) - {*BLANKS, *top.source.options.missing}
+    return bool(cells) and not any(map(is_number, cells))
+
+
 def _id_column(top: Top, columns: list[int]) -> int | None:
-    wanted = top.source.options.user_column
-    if wanted is not None:
-        return None if wanted == NO_COLUMN else top.position("user_column", wanted)
+    for role in ("user", "item"):
+        if (wanted := top.source.options.column(role)) is not None:
+            return None if wanted == NO_COLUMN else top.position(f"{role}_column", wanted)
     named = [at for at in columns if role_of(top.name(at)) == "user"]
     if named or not columns:
         return named[0] if named else None
-    words = not any(is_number(cell) or cell in BLANKS for cell in top.sample(columns[0]))
-    return columns[0] if columns[0] == 0 or words else None
+    first = columns[0]
+    return first if first == 0 or _holds_words(top, first) else None
+
+
+def _rows_are_items(top: Top, id_at: int | None) -> bool:
+    options = top.source.options
+    if options.user_column or options.item_column:
+        return not options.user_column
+    return id_at is not None and role_of(top.name(id_at)) == "item"
 
 
 def read_wide(top: Top) -> Entries:
-    usable = top.usable()
+    usable = _columns(top)
     id_at = _id_column(top, usable)
     columns = [at for at in usable if at != id_at]
     if not columns:
@@ -95,15 +119,16 @@ def read_wide(top: Top) -> Entries:
         return not_a_number(cells.texts[codes[row, at]].as_py(), top.label(columns[at]))
 
     fix = "If that means no rating, add it to the option `missing`; or set `skip_columns`."
+    if bad.any() and (worded := [top.label(at) for at in columns if _holds_words(top, at)]):
+        fix += f" These columns hold no numbers: {', '.join(map(shown, worded[:20]))}."
     table.refuse(np.asarray(bad.any(axis=1)), problem, fix)
     rows, items = np.nonzero(~unrated[codes] & table.live[:, None])
     ratings = values[codes[rows, items]]
-    if not table.options.missing:
-        _refuse_marker(table, ratings, rows)
     sides = [Coded(users.codes[rows], users.texts), _item_ids(top, columns, items)]
     roles = ["user", "item"]
-    if id_at is not None and role_of(top.name(id_at)) == "item":
+    if _rows_are_items(top, id_at):
         sides, roles = sides[::-1], roles[::-1]
+    top.source.how["rows"] = f"{roles[0]}s"
     names = {
         roles[0]: "row number" if id_at is None else top.label(id_at),
         roles[1]: "header" if top.header else "column number",
@@ -131,17 +156,3 @@ def _item_ids(top: Top, columns: list[int], items: Ints) -> Coded:
                 "Correct it, or set the option `skip_columns` or `header`.",
             )
     return Coded(items.astype(np.int32), pa.array(names))
-
-
-def _refuse_marker(table: Table, ratings: Floats, rows: Ints) -> None:
-    """Stop at a value far outside the scale of all the others, such as 99."""
-    levels = np.unique(ratings)
-    if len(levels) < 3:
-        return
-    for odd, rest in ((levels[-1], levels[:-1]), (levels[0], levels[1:])):
-        if np.abs(rest - odd).min() > max(3 * np.ptp(rest), 10):
-            raise table.source.error(
-                f"the rating {odd:g} is far from all others ({rest[0]:g} to {rest[-1]:g}). Set the "
-                f"option `missing` to {odd:g} if it means no rating, and to NA if it is one.",
-                table.lines[rows[np.argmax(ratings == odd)]],
-            )
