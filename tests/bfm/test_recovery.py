@@ -92,12 +92,14 @@ def test_recovers_slopes_of_a_pair_feature(truth):
 def test_pattern_priors_predict_users_without_ratings(truth):
     features = truth.personal[:, None].astype("f4")
     pattern = SimpleNamespace(user_features=features, item_features=np.zeros((ITEMS, 0), "f4"))
+    pattern.user_sizes, pattern.item_sizes = np.bincount(truth.users), np.bincount(truth.items)
     values = (truth.personal[truth.users] + 0.5 * truth.noise).astype("f4")
     train = Ratings(truth.users, truth.items, values, USERS, ITEMS).take(truth.users >= 100)
     params = BFMParams(rank=2, iterations=60, pattern_priors=True)
     model = BFM.fit(params, train, Context(stages={"pattern": pattern}))
-    scores = model.score(Pairs(np.arange(100), np.zeros(100, "i4")))
-    assert metrics.rmse(scores - truth.personal[:100]) < 0.1
+    placed = np.flatnonzero(~model.strangers.users[:100])
+    scores = model.score(Pairs(placed, 0 * placed))
+    assert len(placed) > 90 and metrics.rmse(scores - truth.personal[placed]) < 0.1
 
 
 def test_window_averages_match_the_mean_over_samples(truth):

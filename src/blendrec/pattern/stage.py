@@ -85,6 +85,8 @@ class Pattern:
     leverages: Floats
     pair_means: Floats  # One per pair feature.
     pair_spreads: Floats
+    user_sizes: Ints | None = None  # Each row's number of pairs. Only fits read them.
+    item_sizes: Ints | None = None
 
     @classmethod
     def build(cls, params: PatternParams, known: Known) -> Self:
@@ -110,6 +112,8 @@ class Pattern:
             *(user_features, item_features, directions, user_map, logistic, codes),
             *(ease, Partners.of(ease), inside, ease.leverages(inside)),
             *(np.zeros(count, np.float32), np.ones(count, np.float32)),
+            user_sizes=known.user_counts,
+            item_sizes=known.item_counts,
         )
         sample = slice(None, None, 1 + len(known) // 200_000)
         raw = np.ma.masked_invalid(pattern._raw(known.users[sample], known.items[sample]))

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from blendrec.arrays import Floats
+from blendrec.arrays import Floats, Ints
 from blendrec.linalg import pair_dots
 from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.bfm.average import Average, Posterior
@@ -14,6 +14,7 @@ from blendrec.models.bfm.inputs import Features, Scale, observe, side_basis
 from blendrec.models.bfm.neighbours import Neighbours
 from blendrec.models.bfm.newcomer import Newcomer
 from blendrec.models.bfm.params import BFMParams
+from blendrec.models.bfm.strangers import Strangers
 from blendrec.models.bfm.sweep import Layout
 from blendrec.models.ordinal import chances_above, expectation
 from blendrec.pattern import Pattern
@@ -61,11 +62,14 @@ class BFM(Model):
     cuts: Floats  # Bounds of the levels, in one row or one per user; empty if gaussian.
     newcomer: Newcomer
     neighbours: Neighbours | None = None
+    strangers: Strangers | None = None  # None leaves them to the prior.
 
     @classmethod
     def fit(cls, params: BFMParams, train: Ratings, context: Context) -> Self:
         pattern = context.stages.get("pattern")
         model = cls._sample(params, train, context)
+        strangers = Strangers.of(train, model.scale, pattern if params.pattern_priors else None)
+        model = replace(model, strangers=strangers)
         if pattern is None or not params.neighbours:
             return model
         neighbours = Neighbours.fit(*model._residuals(train.by_user, pattern), pattern)
@@ -88,6 +92,13 @@ class BFM(Model):
         noise, cuts = float(average.noise_precision), average.cuts.astype(np.float32)
         return cls(params, scale, users, items, noise, cuts, Newcomer.of(average, features))
 
+    def _strange(self, pairs: Pairs) -> tuple[Ints, Floats]:
+        """The positions of the pairs that have a stranger, and the biases' predictions of them."""
+        if self.strangers is None:
+            return np.empty(0, np.intp), np.empty(0, np.float32)
+        at = self.strangers.among(pairs)
+        return at, self.strangers.biases.score(Pairs(pairs.users[at], pairs.items[at]))
+
     def _forecast(self, pairs: Pairs) -> tuple[Floats, Floats, Floats]:
         """The rating's mean and deviation, and for probit its chances of passing each level."""
         users, items, scale = pairs.users, pairs.items, self.scale
@@ -97,10 +108,15 @@ class BFM(Model):
             mean += slope * feature
         noise = (np.exp(-terms[-1]) if self.params.noise_scales else 1) / self.noise_precision
         spread = np.sqrt(self.users.variance[users] + self.items.variance[items] + noise)
+        strange, usual = self._strange(pairs)
         if not len(scale.levels):
-            return scale.mean + scale.spread * mean, scale.spread * spread, terms[:0]
+            mean, spread = scale.mean + scale.spread * mean, scale.spread * spread
+            mean[strange], spread[strange] = usual, scale.spread
+            return mean, spread, terms[:0]
         cuts = self.cuts[:, 1:-1].T
         above = chances_above(mean, spread, cuts if len(self.cuts) == 1 else cuts[:, users])
+        if self.strangers and len(strange):
+            above[:, strange] = self.strangers.chances_above(usual, scale)
         centred = scale.levels - np.float32(scale.mean)
         mean = expectation(centred, above)
         variance = expectation(centred**2, above) - mean**2
@@ -142,7 +158,8 @@ class BFM(Model):
         table = new.features.table("user", rows, pattern)
         user, cuts = new.sample(data, table, layout, self.noise_precision, self.cuts)
         items = replace(self.items, factors=new.items[:, : layout.rank])
-        model = replace(self, users=user, items=items, cuts=cuts)
+        strangers = self.strangers.fold_in(history) if self.strangers else None
+        model = replace(self, users=user, items=items, cuts=cuts, strangers=strangers)
         if not (self.neighbours and pattern):
             return model
         neighbours = self.neighbours.fold_in(*model._residuals(rows, pattern), pattern)
