@@ -111,3 +111,13 @@ def test_the_popularity_baseline_lists_the_most_picked_unseen_items(model, seen)
     table = ranking_table(model.catalogue.picker, model._describe, *held_out, 1)
     assert table.set_index("order")["ndcg"]["popularity"] == 1
     assert list(table["order"]) == ["chance", "rating", "popularity"]
+
+
+@pytest.mark.parametrize("order", ["chance", "rating"])
+def test_a_shorter_list_is_the_start_of_a_longer_one(model, order, monkeypatch):
+    monkeypatch.setattr(top, "FEWEST_CANDIDATES", 1)  # As few as 50 are in a large catalogue.
+    monkeypatch.setattr(top, "SHORTLIST", 1)
+    whole = model.recommend(n=10**6, order=order)
+    for n in 1, 3, 10:
+        start = whole[whole["rank"] <= n].reset_index(drop=True)
+        pd.testing.assert_frame_equal(model.recommend(n=n, order=order), start, atol=1e-5)
