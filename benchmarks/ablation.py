@@ -15,7 +15,7 @@ from blendrec.config import Config, merged, preset
 from blendrec.dataset import Dataset
 from blendrec.errors import BlendrecError
 from blendrec.files import atomic
-from blendrec.leaderboard import score_blend
+from blendrec.leaderboard import HeldOut, score_blend
 from blendrec.models.base import Context
 from blendrec.predictor import Predictor
 from blendrec.reading.pairs import read_pairs
@@ -80,7 +80,7 @@ def _column(config: Config, split: Split, rated: bool) -> Iterator[float]:
         members = line_up({name: frames[name] for name in names}, split.truth)
         if method:
             settings = config.blend.model_copy(update={"method": method})
-            yield score_blend(members, split.truth, settings)[0]["rmse"]
+            yield score_blend(HeldOut(members, split.truth, "holdout"), settings)[0]["rmse"]
         else:
             yield metrics.rmse(members[names[0]]["prediction"] - split.truth["rating"].to_numpy())
 

@@ -47,3 +47,15 @@ def test_few_rows_do_no_worse_than_the_plain_mean(planted):
         for rows in (slice(start, start + 20) for start in range(0, 200, 20))
     ]
     assert np.mean(errors) < 1.02 * plain
+
+
+def test_the_correction_is_not_extrapolated(planted):
+    members, _, ratings = planted
+    blend = Varying.fit(members, ratings, SETTINGS)
+
+    def predict(hint):
+        some = take(members, slice(50))
+        return blend.predict(some | {"a": some["a"] | {"hint_x": np.full(50, hint, "f4")}})
+
+    np.testing.assert_array_equal(predict(1000), predict(members["a"]["hint_x"].max()))
+    assert (predict(1) > predict(0) + 0.4).all()

@@ -6,18 +6,19 @@ from typing import Any
 import pandas as pd
 
 from blendrec import parallel
-from blendrec.blend.fitting import concatenate, line_up
+from blendrec.blend.fitting import line_up
 from blendrec.catalogue import Catalogue
 from blendrec.config import Config
 from blendrec.config import preset as read_preset
 from blendrec.dataset import Dataset
 from blendrec.ensemble import Ensemble
 from blendrec.errors import BlendrecError
-from blendrec.ids import check_ids
-from blendrec.leaderboard import fit_and_score
+from blendrec.leaderboard import HeldOut, fit_and_score
+from blendrec.matching import check_file
 from blendrec.models.base import Context, StageParams
 from blendrec.predictor import Predictor
 from blendrec.progress import Progress, log
+from blendrec.reading.options import FileOptions
 from blendrec.reading.pairs import read_pairs
 from blendrec.reading.ratings import read_ratings
 from blendrec.reading.titles import read_titles
@@ -98,13 +99,19 @@ def fit(
     read = read_ratings(ratings, formats.format)
     log.info("%s", read.summary.brief())
     titles = None if items is None else read_titles(items, formats.items_format)
-    more = [read.unrated, *(read_pairs(x, formats.interactions_format).pairs for x in interactions)]
-    queries, listed = (
-        None if source is None else read_pairs(source, formats.queries_format).pairs
-        for source in (rated_queries, settings.split.file)
-    )
-    if queries is not None:
-        check_ids("rated_queries", queries, read.ratings)
+
+    def pairs(name: str, source: Table, options: FileOptions) -> pd.DataFrame:
+        found = read_pairs(source, options, read.conventions).pairs
+        check_file(name, found, read.ratings)
+        return found
+
+    more = [pairs("interactions", table, formats.interactions_format) for table in interactions]
+    more = [read.unrated, *more]
+    queries = listed = None
+    if rated_queries is not None:
+        queries = pairs("rated_queries", rated_queries, formats.queries_format)
+    if settings.split.file:
+        listed = pairs("split.file", settings.split.file, formats.queries_format)
     shared: dict[StageParams, Any] = {}
 
     def fitted(name: str) -> tuple[Dataset, Ensemble, pd.DataFrame]:
@@ -113,17 +120,21 @@ def fit(
         data = Dataset.of(split.train, split.extra, covers_targets(name, queries is not None))
         return data, _fit_members(settings, name, data, shared), split.truth
 
-    with parallel.threads(cores or settings.sections.threads):
-        parts, truths = [], []
-        for data, ensemble, truth in map(fitted, settings.blend_splits()):
+    def held_out(splits: list[str], rows: str) -> HeldOut:
+        parts = []
+        for data, ensemble, truth in map(fitted, splits):
             frames = {
                 name: data.predictions(member, truth, ensemble.pattern_of(name))
                 for name, member in ensemble.members.items()
             }
-            parts.append(line_up(frames, truth))
-            truths.append(truth)
-        truth = pd.concat(truths, ignore_index=True)
-        blend, score, _ = fit_and_score(concatenate(parts), truth, settings.blend)
+            parts.append((line_up(frames, truth), truth))
+        return HeldOut.of(parts, rows)
+
+    with parallel.threads(cores or settings.sections.threads):
+        learning = held_out(settings.blend_splits(), settings.blend_rows())
+        apart = settings.scoring_splits()
+        scoring = held_out(apart, "holdout") if apart else None
+        blend, score, _ = fit_and_score(learning, scoring, settings.blend)
         data, ensemble, _ = fitted("test")
-        catalogue = Catalogue.of(data, settings.recommend.picker, titles)
+        catalogue = Catalogue.of(data, settings.recommend.picker, titles, read.conventions)
     return Recommender(catalogue, ensemble, blend, score)

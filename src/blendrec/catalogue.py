@@ -9,8 +9,10 @@ from blendrec.arrays import Ints
 from blendrec.dataset import Dataset
 from blendrec.errors import BlendrecError
 from blendrec.ids import Ids, Texts
+from blendrec.matching import check_spelling
 from blendrec.ranking.picker import Picker
 from blendrec.ranking.settings import PickerSettings
+from blendrec.reading.conventions import UNKNOWN, Conventions
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,22 @@ class Catalogue:
     items: Ids
     titles: Texts | None
     picker: Picker
+    conventions: Conventions = UNKNOWN
 
     @classmethod
-    def of(cls, data: Dataset, settings: PickerSettings, titles: pd.DataFrame | None) -> Self:
+    def of(
+        cls,
+        data: Dataset,
+        settings: PickerSettings,
+        titles: pd.DataFrame | None,
+        conventions: Conventions = UNKNOWN,
+    ) -> Self:
         names = None
         if titles is not None:
             found = titles.drop_duplicates("item", keep="last").set_index("item")["title"]
             found.index = found.index.astype(str)
+            unknown = found.index.difference(data.items.index)
+            check_spelling("The items file", "item", unknown.to_series(), data.items)
             names = found.reindex(data.items.index)
             if names.isna().all():
                 raise BlendrecError(
@@ -33,7 +44,8 @@ class Catalogue:
                     f"{data.items.index[0]!r}, and the items file has {found.index[0]!r}."
                 )
         texts = None if names is None else Texts.of(names.astype(object).fillna("").tolist())
-        return cls(data.users, data.items, texts, Picker.fit(settings, data.known, data.train))
+        picker = Picker.fit(settings, data.known, data.train)
+        return cls(data.users, data.items, texts, picker, conventions)
 
     def name_items(self, indices: Ints, column: str, title: str) -> dict[str, Any]:
         titles = {title: self.titles.index[indices]} if self.titles else {}

@@ -1,6 +1,7 @@
 """The whole configuration, validated before any job starts."""
 
 import itertools
+import math
 import re
 from collections.abc import Mapping
 from functools import reduce
@@ -18,13 +19,14 @@ from blendrec.models.base import Params
 from blendrec.ranking.settings import RecommendSettings
 from blendrec.reading.options import FileOptions
 from blendrec.settings import Settings, suggestion, validate
-from blendrec.splits import SplitSettings
+from blendrec.splits import INNER, SplitSettings
 
 _PACKAGE = Path(__file__).parent
 WORKFLOW = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
 """The folder with the Snakefile, config.yaml and presets/: in the wheel, or else the checkout."""
 
 MODEL_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+MOST_MODELS = 10_000
 
 
 class DataSettings(Settings):
@@ -71,13 +73,19 @@ class ModelSpec(NamedTuple):
     grid: str | None = None  # The entry whose grid made this model.
 
 
-def _variants(name: str, grid: Any) -> dict[str, dict[str, Any]]:
+def _variants(name: str, grid: Any, room: int) -> dict[str, dict[str, Any]]:
     """Names and settings from a product of lists, or from a list of such products."""
-    variants = {}
+    variants: dict[str, dict[str, Any]] = {}
     for product in grid if grid and isinstance(grid, list) else [grid]:
         lists = isinstance(product, dict) and all(isinstance(x, list) for x in product.values())
         if not lists or not product or not all(product.values()):
             raise BlendrecError(f"Config key `models.{name}.grid`: give each setting a list.")
+        count = len(variants) + math.prod(map(len, product.values()))
+        if count > room:
+            raise BlendrecError(
+                f"Config key `models.{name}.grid`: it makes {count:,} models or more, and a config "
+                f"can have {MOST_MODELS:,} in all. Give fewer values."
+            )
         keys = sorted(product, key=str)
         for values in itertools.product(*(product[key] for key in keys)):
             words = ("+".join(map(str, x)) or "none" if isinstance(x, list) else x for x in values)
@@ -92,7 +100,9 @@ def _models(entries: Mapping[str, dict[str, Any] | None]) -> dict[str, ModelSpec
     models: dict[str, ModelSpec] = {}
     for entry, given in sorted((name, dict(x)) for name, x in entries.items() if x is not None):
         grid = given.pop("grid", None)
-        for name, varied in ({entry: {}} if grid is None else _variants(entry, grid)).items():
+        room = MOST_MODELS - len(models)
+        variants = {entry: {}} if grid is None else _variants(entry, grid, room)
+        for name, varied in variants.items():
             if not re.fullmatch(MODEL_NAME, name) or name == "blend" or name in models:
                 raise BlendrecError(
                     f"Config key `models.{name}`: a model needs a name of its own, other than "
@@ -147,7 +157,22 @@ class Config:
         return sorted(chosen)
 
     def blend_splits(self) -> list[str]:
-        return ["holdout"] if self.blend.fit_on == "holdout" else self.split.fold_names()
+        """The splits that the blend learns on.
+
+        The future, or a list of pairs, has its own mix of users and items. Weights that were learnt
+        there would not suit other queries, so they come from inside the training rows.
+        """
+        names = ["holdout"] if self.blend.fit_on == "holdout" else self.split.fold_names()
+        return names if self.split.is_random else [INNER + name for name in names]
+
+    def blend_rows(self) -> str:
+        """What tables call the rows of `blend_splits`."""
+        rows = "holdout" if self.blend.fit_on == "holdout" else "out-of-fold"
+        return rows if self.split.is_random else f"inner {rows}"
+
+    def scoring_splits(self) -> list[str]:
+        """The splits that score the fitted blend; none if cross-validation does."""
+        return [] if self.split.is_random else ["holdout"]
 
 
 def merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,10 +10,11 @@ import pandas as pd
 from blendrec.arrays import Ints
 from blendrec.errors import BlendrecError
 from blendrec.ids import Ids, pair_keys
+from blendrec.kinds import Kind, kinds_of
 from blendrec.memory import require_memory
 from blendrec.models import STAGES
 from blendrec.models.base import Pairs, StageParams
-from blendrec.predictor import Predictor, both_rated, in_blocks
+from blendrec.predictor import Predictor, in_blocks
 from blendrec.ratings import Known, Ratings
 
 LARGEST_RATING = 1e15  # Models work in float32, where sums of squares must stay finite.
@@ -65,7 +66,7 @@ class Dataset:
         columns = in_blocks(
             lambda users, items: model.describe(Pairs(users, items, pattern)), *self.indices(keys)
         )
-        return keys[["user", "item"]].assign(**columns, known=both_rated(columns))
+        return keys[["user", "item"]].assign(**columns, known=kinds_of(columns) == Kind.KNOWN)
 
     def build(self, params: StageParams) -> Any:
         source = self.known if params.reads_known else self.train

@@ -11,11 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from blendrec.arrays import Ints
-from blendrec.errors import BlendrecError
-from blendrec.progress import log
 
-MOST_UNKNOWN = 0.98
-FEW_NEW = 3, 20  # Half as many as the known ids count as a few, within these bounds.
+POINT_ZERO = r"[.,]0+$"
+
+
+def simplified(ids: pd.Index) -> pd.Index:
+    """Ids without what other programs add or drop: case, spaces, leading zeros and a `.0`."""
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(pa.array(ids, pa.large_string())))
+    text = pc.replace_substring_regex(text, r"^0*([0-9]+)([.,]0+)?$", r"\1")
+    return pd.Index(text.to_pandas())
 
 
 @dataclass(frozen=True)
@@ -73,29 +77,16 @@ class Ids(Texts):
         found = self.index.get_indexer(column.categories)
         return np.where(found < 0, self.unknown, found).astype(np.int32)[column.codes]
 
+    @cached_property
+    def simple_index(self) -> pd.Index:
+        return simplified(self.index)
+
     def spell(self, indices: Ints) -> pd.Categorical:
         return pd.Categorical.from_codes(indices, dtype=self._dtype, validate=False)
 
     @cached_property
     def _dtype(self) -> pd.CategoricalDtype:
         return pd.CategoricalDtype(self.index)
-
-
-def check_ids(source: object, pairs: pd.DataFrame, rated: pd.DataFrame) -> None:
-    """Stop if nearly all ids are unknown. A few new users, or items, may fill a file by right."""
-    known = {side: Ids.among(rated[side]) for side in ("user", "item")}
-    unknown = {side: ids.indices(pairs[side]) == ids.unknown for side, ids in known.items()}
-    strange = [side for side in unknown if unknown[side].mean() >= MOST_UNKNOWN]
-    for side in strange:
-        strangers = pairs[side][unknown[side]]
-        if len(strange) == 2 or strangers.nunique() > np.clip(known[side].unknown / 2, *FEW_NEW):
-            raise BlendrecError(
-                f"{source}: {unknown[side].mean():.0%} of its rows have {side}s with no rating, so "
-                f"the ids do not match. It has {strangers.iloc[0]!r}, and the ratings have "
-                f"{rated[side].iloc[0]!r}. Check the spelling and the column order."
-            )
-    if count := np.count_nonzero(unknown["user"] | unknown["item"]):
-        log.info("%s: %s pairs have an unknown user or item, and get biases.", source, f"{count:,}")
 
 
 def pair_keys(users: Ints, items: Ints, n_items: int) -> Ints:

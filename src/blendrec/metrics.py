@@ -10,6 +10,7 @@ from blendrec.arrays import Floats, Ints
 Z_95 = NormalDist().inv_cdf(0.975)
 Z_90 = NormalDist().inv_cdf(0.95)
 FEWEST_USERS = 10
+PRIOR_ROWS = 10  # The weight of leaving a deviation as it is, in ratings.
 
 
 def rmse(errors: Floats) -> float:
@@ -35,6 +36,16 @@ def margin(errors: Floats, users: Ints, rival: Floats | None = None) -> float:
 def coverage(errors: Floats, deviations: Floats) -> float:
     """The share of ratings within the 90% interval, prediction ± 1.645·std."""
     return float(np.mean(np.abs(errors) <= Z_90 * deviations))
+
+
+def std_scale(errors: Floats, deviations: Floats) -> float:
+    """The least factor on `deviations` at which they match the errors and intervals cover 90%."""
+    usable = deviations > 0
+    sizes = np.abs(errors[usable]) / deviations[usable]
+    if not len(sizes):
+        return 1.0
+    scale = max(rmse(errors) / rmse(deviations), float(np.quantile(sizes, 0.9)) / Z_90)
+    return (len(sizes) * scale + PRIOR_ROWS) / (len(sizes) + PRIOR_ROWS)
 
 
 def reliability(

@@ -6,18 +6,22 @@ gets one string parameter, which holds its own settings and those hashes.
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
 from blendrec.config import WORKFLOW, Config
 from blendrec.errors import BlendrecError
+from blendrec.files import read_json, write_json
 from blendrec.fingerprint import code_hash, file_hash
 from blendrec.memory import own_limit
 from blendrec.models import FAMILIES, STAGES
 from blendrec.models.base import StageParams
+from blendrec.reading.parts import files_of
 from blendrec.settings import Settings
 from blendrec.splits import covers_targets
+from blendrec.verdict import Verdict
 
 WHERE_TO_GET_DATA = """
 For the Kaggle job, put data_train.csv and sampleSubmission.csv, plain or zipped, in data/.
@@ -28,6 +32,9 @@ To try blendrec on synthetic data, run `make demo`."""
 
 KAGGLE_FILES = "data/data_train.csv", "data/sampleSubmission.csv"
 FILE_KEYS = "data.ratings", "data.queries", "data.interactions", "data.items", "split.file"
+KEPT_SPLITS = "holdout", "ranking", "test"
+VERDICT = Path(".snakemake/blendrec/queries.json")
+JUDGE = Path(__file__).with_name("resemblance.py")
 
 _content = cache(file_hash)
 
@@ -55,7 +62,7 @@ def user_files(config: Config, key: str) -> list[str]:
     given = getattr(getattr(config, section), name) or []
     found = []
     for path in (Path(x).expanduser() for x in ([given] if isinstance(given, str) else given)):
-        choices = [own for own in (path, Path(f"{path}.zip")) if own.is_file()]
+        choices = [own for own in (path, Path(f"{path}.zip")) if own.exists()]
         if not choices:
             advice = WHERE_TO_GET_DATA if str(path) in KAGGLE_FILES else ""
             raise BlendrecError(f"There is no file {path}, which `{key}` names.{advice}")
@@ -82,24 +89,47 @@ class Plan:
         except BlendrecError as error:
             stop(error)
 
+    def parts(self, key: str) -> list[str]:
+        """Like `raw`, with each folder's files in its place."""
+        return [str(file) for path in self.raw(key) for file in files_of(Path(path))]
+
     def content(self, key: str) -> list[str]:
-        """With the files' names, which say how to read them, and without their folders."""
+        """With the files' names, which say how to read them, and without the folders above."""
         try:
-            return [f"{Path(path).name} {_content(path)}" for path in self.raw(key)]
+            return [
+                f"{file.relative_to(path.parent)} {_content(file)}"
+                for path in map(Path, self.raw(key))
+                for file in files_of(path)
+            ]
         except OSError as error:
             stop(error)
 
     @cached_property
-    def queries_are_rated(self) -> bool:
+    def verdict(self) -> Verdict | None:
+        """What `queries_are_rated: auto` makes of the queries.
+
+        It decides which jobs there are, so it cannot be a job. It is kept beside Snakemake's notes.
+        """
         data = self.config.data
         if data.queries_are_rated != "auto" or data.queries is None:
-            return data.queries_are_rated is True
-        from blendrec.reading.pairs import is_kaggle_layout
+            return None
+        given = [self.content("data.ratings"), self.content("data.queries")]
+        given += [[data.format.digest(), data.queries_format.digest(), code_hash(JUDGE)]]
+        with suppress(FileNotFoundError):
+            if (kept := read_json(VERDICT))["given"] == given:
+                return Verdict(*kept["verdict"])
+        from blendrec.resemblance import judge_files
 
         try:
-            return is_kaggle_layout(self.raw("data.queries")[0], data.queries_format)
-        except BlendrecError as error:
+            verdict = judge_files(self.raw("data.queries")[0], self.raw("data.ratings")[0], data)
+            write_json({"given": given, "verdict": verdict}, VERDICT)
+        except (BlendrecError, OSError) as error:
             stop(error)
+        return verdict
+
+    @property
+    def queries_are_rated(self) -> bool:
+        return self.verdict.rated if self.verdict else self.config.data.queries_are_rated is True
 
     def ranking_split(self) -> str:
         return "ranking" if self.queries_are_rated else "holdout"
@@ -131,7 +161,7 @@ class Plan:
     def model_job(self, name: str, split: str) -> str:
         family, params, grid = self.config.models[name]
         # Only the saved blend and the ranking scores load a fitted model again.
-        keep = not split.startswith("fold") and (grid is None or name in self.config.blend.members)
+        keep = split in KEPT_SPLITS and (grid is None or name in self.config.blend.members)
         return job("fit_model", FAMILIES[family].module, family=family, params=params, keep=keep)
 
     def family_pattern(self, family: str) -> str:

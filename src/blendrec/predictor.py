@@ -29,11 +29,6 @@ def in_blocks(
     return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
 
 
-def both_rated(columns: Mapping[str, Floats]) -> Mask:
-    """Which described pairs have a user and an item with training ratings."""
-    return (columns["support_user"] > 0) & (columns["support_item"] > 0)
-
-
 @dataclass(frozen=True)
 class Support:
     """What the training rows say of each user and item, whatever the model."""

@@ -17,11 +17,13 @@ from blendrec.errors import BlendrecError
 from blendrec.files import PathLike
 from blendrec.ids import Ids, stack_pairs
 from blendrec.leaderboard import leaderboard
+from blendrec.matching import check_pairs, check_spelling
 from blendrec.predictor import in_blocks
 from blendrec.progress import log
 from blendrec.ranking.settings import Order
 from blendrec.ranking.top import top_lists
 from blendrec.ratings import Ratings
+from blendrec.reading.conventions import Conventions
 
 NEW_USER = "new"
 
@@ -86,7 +88,11 @@ class Recommender:
         from blendrec.reading.pairs import read_pairs
 
         index = pairs.index if isinstance(pairs, pd.DataFrame) else None
-        keys = stack_pairs([]) if index is not None and index.empty else read_pairs(pairs).pairs
+        catalogue = self.catalogue
+        if index is not None and index.empty:
+            keys = stack_pairs([])
+        else:
+            keys = read_pairs(pairs, conventions=catalogue.conventions).pairs
         if index is not None:  # So that the result aligns with the caller's table.
             if len(index) != len(keys):
                 raise BlendrecError(
@@ -94,8 +100,11 @@ class Recommender:
                 )
             keys.index = index
         users = self._user_indices(keys["user"])
+        items = catalogue.items.indices(keys["item"])
+        if catalogue.users.unknown in users or catalogue.items.unknown in items:
+            check_pairs("The pairs", keys, {"user": catalogue.users, "item": catalogue.items})
         with parallel.threads():
-            columns = in_blocks(self._describe, users, self.catalogue.items.indices(keys["item"]))
+            columns = in_blocks(self._describe, users, items)
         return keys[["user", "item"]].astype("str").assign(**columns)
 
     def lists(self, ids: pd.Series | None, n: int, order: Order) -> Iterator[pd.DataFrame]:
@@ -105,6 +114,8 @@ class Recommender:
             raise BlendrecError(f"The order must be chance or rating, not {order!r}.")
         users, picker = self.catalogue.users, self.catalogue.picker
         indices = np.arange(users.unknown) if ids is None else self._user_indices(ids)
+        if ids is not None and users.unknown in indices:
+            check_spelling("The request", "user", ids[indices == users.unknown], users)
         for block in top_lists(picker, self._describe, indices, n, order):
             names = (users.index if ids is None else ids.array).take(block.pop("row"))
             named = self.catalogue.name_items(block.pop("item"), "item", "title")
@@ -147,39 +158,49 @@ class Recommender:
 
     def fold_in(self, ratings: History, user: Id = NEW_USER) -> Self:
         """A recommender for one new `user`, from their items and ratings, with no retraining."""
-        history = self._history(ratings)
-        picker = self.catalogue.picker
-        picker = replace(picker, seen=history.by_user, shared=picker.everyone)
-        catalogue = replace(self.catalogue, users=Ids.of([_spelled(user)]), picker=picker)
+        name, picker = _spelled(user), self.catalogue.picker
+        if name != NEW_USER and picker.shared is None and name in self.catalogue.users.index:
+            raise BlendrecError(
+                f"The model was fitted on the user {name!r}, and folding in cannot add to their "
+                "history. Ask for them by id, fit again with their new ratings, or give another "
+                "`user`."
+            )
+        listed = self._history(ratings)
+        history = listed.take(~np.isnan(listed.values))
+        seen = replace(listed, values=np.ones_like(listed.values)).by_user
+        picker = replace(picker, seen=seen, shared=picker.everyone)
+        catalogue = replace(self.catalogue, users=Ids.of([name]), picker=picker)
         best_first = [row["model"] for row in sorted(self.score["members"], key=itemgetter("rmse"))]
         with parallel.threads(1):
             ensemble = self.ensemble.fold_in(history, best_first)
         return replace(self, catalogue=catalogue, ensemble=ensemble)
 
     def _history(self, ratings: History) -> Ratings:
+        """The user's known items. One that they have seen but not rated has the value NaN."""
         from blendrec.reading.history import read_history
 
         if isinstance(ratings, Mapping | pd.Series):
             given = [value for _, value in ratings.items()]
             ratings = pd.DataFrame({"item": _one_or_many(ratings.keys()), "rating": given})
-        table, known = read_history(ratings), self.catalogue.items
+        table, known = read_history(ratings, conventions=self.conventions), self.catalogue.items
         items, values = known.indices(table["item"]), table["rating"].to_numpy(np.float32)
-        usable = items != known.unknown
-        if not usable.any():
+        usable, rated = items != known.unknown, ~np.isnan(values)
+        if not (usable & rated).any():
             raise BlendrecError(
-                f"None of the rated items is known: they look like {table['item'].iloc[0]!r}, and "
-                f"the model's look like {known.index[0]!r}."
+                f"None of the rated items is known: they look like {table['item'][rated].iloc[0]!r}"
+                f", and the model's look like {known.index[0]!r}."
             )
         if not usable.all():
+            check_spelling("The ratings to fold in", "item", table["item"][~usable], known)
             log.warning("Left out %d rated items that the model does not know.", (~usable).sum())
-        support = next(iter(self.ensemble.members.values())).support
-        slack = (support.high - support.low) / 4
-        if len(outside := values[(values < support.low - slack) | (values > support.high + slack)]):
-            raise BlendrecError(
-                f"The rating {outside[0]:g} is far outside the model's scale, "
-                f"{support.low:g} to {support.high:g}."
-            )
         return Ratings(np.zeros(usable.sum(), "i4"), items[usable], values[usable], 1, len(known))
+
+    @property
+    def conventions(self) -> Conventions:
+        """How the ratings were read, with the scale that the members were fitted on."""
+        support = next(iter(self.ensemble.members.values())).support
+        scale = {"lowest": support.low, "highest": support.high}
+        return self.catalogue.conventions.model_copy(update=scale)
 
     def save(self, folder: PathLike) -> None:
         """Write a self-contained folder. It may replace a saved model, but nothing else."""

@@ -1,7 +1,8 @@
 """Which ratings a split trains on, which it holds out, and which pairs it may know of.
 
 A split is `holdout`, `fold0`…, `test` (every rating trains) or `ranking`: the holdout's rows, with
-the held-out pairs kept out of the pattern even when the queries are in it.
+the held-out pairs kept out of the pattern even when the queries are in it. `inner_holdout` and
+`inner_fold0`… are random splits of the holdout's training rows.
 """
 
 import math
@@ -19,6 +20,7 @@ from blendrec.ids import Ids, pair_keys, stack_pairs
 from blendrec.settings import Settings
 
 FEWEST_HELD_OUT = 2
+INNER = "inner_"
 
 
 class SplitSettings(Settings):
@@ -37,10 +39,21 @@ class SplitSettings(Settings):
     def fold_names(self) -> list[str]:
         return [f"fold{number}" for number in range(self.folds)]
 
+    @property
+    def is_random(self) -> bool:
+        """Whether held-out ratings resemble the training ones, so that a blend may learn there."""
+        return self.method in ("random", "user")
+
+    def names(self) -> list[str]:
+        outer = ["holdout", *self.fold_names()]
+        return ["test", "ranking", *outer, *(INNER + name for name in outer)]
+
     def affecting(self, split: str) -> "SplitSettings":
         """These settings with defaults for whatever cannot change `split`."""
         if split == "test":
             return SplitSettings()
+        if split.startswith(INNER + "fold"):
+            return self
         if not split.startswith("fold"):
             return self.model_copy(update={"folds": SplitSettings().folds})
         method = "random" if self.method == "file" else self.method
@@ -81,12 +94,24 @@ def _places_by_user(ratings: pd.DataFrame, seed: int) -> tuple[Ints, Ints, Ints]
     return places, (counts.cumsum() - counts)[users], counts[users]
 
 
-def _listed(ratings: pd.DataFrame, listed: pd.DataFrame) -> Mask:
-    users, items = (Ids.among(ratings[side], listed[side]) for side in ("user", "item"))
-    have, want = (
+def _keys(first: pd.DataFrame, second: pd.DataFrame) -> list[Ints]:
+    """A number for each row of both tables, which is the same for the same pair."""
+    users, items = (Ids.among(first[side], second[side]) for side in ("user", "item"))
+    return [
         pair_keys(users.indices(table["user"]), items.indices(table["item"]), len(items))
-        for table in (ratings, listed)
-    )
+        for table in (first, second)
+    ]
+
+
+def _without(pairs: pd.DataFrame, withheld: pd.DataFrame) -> pd.DataFrame:
+    if pairs.empty or withheld.empty:
+        return pairs
+    have, unwanted = _keys(pairs, withheld)
+    return pairs[~np.isin(have, unwanted)]
+
+
+def _listed(ratings: pd.DataFrame, listed: pd.DataFrame) -> Mask:
+    have, want = _keys(ratings, listed)
     absent = np.flatnonzero(~np.isin(want, have))
     if len(absent):
         user, item = listed[["user", "item"]].iloc[absent[0]]
@@ -121,6 +146,24 @@ def _fold(ratings: pd.DataFrame, settings: SplitSettings, number: int) -> tuple[
     return numbers != number, numbers == number
 
 
+def _rows(
+    name: str, settings: SplitSettings, ratings: pd.DataFrame, listed: pd.DataFrame | None
+) -> tuple[Mask, Mask]:
+    """The rows to train on, and the rows to score. Some may be neither."""
+    if name == "test":
+        return np.ones(len(ratings), bool), np.zeros(len(ratings), bool)
+    if name.startswith("fold"):
+        return _fold(ratings, settings, int(name.removeprefix("fold")))
+    held = _holdout(ratings, settings, listed)
+    train = ~held
+    if name.startswith(INNER):
+        outer = np.flatnonzero(train)
+        random = SplitSettings(seed=settings.seed, folds=settings.folds)
+        held[:] = False
+        train[outer], held[outer] = _rows(name.removeprefix(INNER), random, ratings[train], None)
+    return train, held
+
+
 def make_split(
     name: str,
     settings: SplitSettings,
@@ -129,24 +172,23 @@ def make_split(
     rated_queries: pd.DataFrame | None = None,
     listed: pd.DataFrame | None = None,
 ) -> Split:
-    """Held-out pairs enter the pattern exactly when the queries do, to mirror the final task."""
-    if name == "test":
-        train, held = np.ones(len(ratings), bool), np.zeros(len(ratings), bool)
-    elif name.startswith("fold"):
-        train, held = _fold(ratings, settings, int(name.removeprefix("fold")))
-    else:
-        held = _holdout(ratings, settings, listed)
-        train = ~held
+    """Held-out pairs enter the pattern exactly when the queries do, to mirror the final task.
+
+    Otherwise they are withheld, whichever other file lists them.
+    """
+    train, held = _rows(name, settings, ratings, listed)
     if name != "test" and (held.sum() < FEWEST_HELD_OUT or not train.any()):
         raise BlendrecError(
             f"The {name} split has {train.sum()} ratings to fit and {held.sum()} to score. It "
             f"needs at least 1 and {FEWEST_HELD_OUT}: give more ratings, or change `split`."
         )
     table = ratings[["user", "item", "rating"]]
-    extra = list(interactions)
-    if rated_queries is not None:
-        extra += [rated_queries] if name == "ranking" else [rated_queries, table[~train]]
-    return Split(table if name == "test" else table[train], stack_pairs(extra), table[held])
+    sources = [*interactions] if rated_queries is None else [*interactions, rated_queries]
+    if covers_targets(name, rated_queries is not None):
+        extra = stack_pairs([*sources, table[~train]])
+    else:
+        extra = _without(stack_pairs(sources), table[~train])
+    return Split(table if name == "test" else table[train], extra, table[held])
 
 
 def covers_targets(name: str, queries_are_rated: bool) -> bool:

@@ -139,3 +139,9 @@ def test_the_manual_has_every_key_and_no_other(page, kind):
     text = (WORKFLOW / "docs" / f"{page}.md").read_text("utf-8")
     cells = re.findall(r"^\| (`[^|]*)\|", text, re.MULTILINE)
     assert set(re.findall(r"`([^`]+)`", "".join(cells))) == set(keys(kind))
+
+
+def test_a_grid_past_the_limit_is_refused_before_it_is_expanded():
+    grid = {key: list(range(1, 101)) for key in ("rank", "iterations", "seed", "burn_in")}
+    with pytest.raises(BlendrecError, match=r"models.huge.grid.*100,000,000 models.*10,000"):
+        Config(preset(None, {"models": {"huge": {"family": "bfm", "grid": grid}}}))

@@ -9,7 +9,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 from blendrec import BlendrecError, metrics
 from blendrec.blend.base import BlendSettings
 from blendrec.blend.fitting import line_up
-from blendrec.leaderboard import cv_table, fit_and_score, score_model
+from blendrec.leaderboard import HeldOut, cv_table, fit_and_score, score_model
 
 rng = np.random.default_rng(0)
 USERS = rng.integers(150, size=2000)
@@ -17,7 +17,9 @@ TRUTH = pd.DataFrame({"user": USERS.astype(str), "item": np.arange(2000).astype(
 TRUTH["rating"] = rng.uniform(1, 5, 2000)
 FRAMES = {
     name: TRUTH[["user", "item"]].assign(
-        prediction=2 + 0.3 * TRUTH["rating"] + rng.normal(0, noise, 2000)
+        prediction=2 + 0.3 * TRUTH["rating"] + rng.normal(0, noise, 2000),
+        support_user=9,
+        support_item=9,
     )
     for name, noise in (("a", 0.3), ("b", 0.5))
 }
@@ -58,14 +60,16 @@ def test_calibration_is_the_gap_between_forecast_and_share():
 
 def test_the_linear_blend_is_scored_on_rows_that_it_never_saw():
     settings = BlendSettings(members=["a", "b"], method="linear", repeats=1)
-    blend, row, predicted = fit_and_score(line_up(FRAMES, TRUTH), TRUTH, settings)
+    held_out = HeldOut(line_up(FRAMES, TRUTH), TRUTH, "holdout")
+    blend, row, scored = fit_and_score(held_out, None, settings)
+    predicted = scored["prediction"].to_numpy()
     table = np.column_stack([frame["prediction"] for frame in FRAMES.values()])
-    low = min(table.min(), TRUTH["rating"].min())
     folds = KFold(5, shuffle=True, random_state=42)
     expected = cross_val_predict(LinearRegression(), table, TRUTH["rating"], cv=folds)
-    np.testing.assert_allclose(predicted, expected.clip(low, 5), atol=0.02)
-    inside = (expected > 1.1) & (expected < 4.9)
-    np.testing.assert_allclose(predicted[inside], expected[inside], atol=1e-5)
+    for rest, held in folds.split(table):
+        reached = np.append(table[rest], TRUTH["rating"][rest])
+        clipped = expected[held].clip(reached.min(), reached.max())
+        np.testing.assert_allclose(predicted[held], clipped, atol=1e-5)
     errors = predicted - TRUTH["rating"].to_numpy()
     scores = [plain_rmse(errors[held]) for _, held in folds.split(table)]
     assert row["rmse"] == pytest.approx(plain_rmse(np.array(scores)))

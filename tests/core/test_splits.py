@@ -81,3 +81,24 @@ def test_held_out_pairs_enter_the_pattern_only_with_rated_queries(name):
     made = split(name, more={"rated_queries": OTHERS})
     assert pairs(made.extra) == pairs(OTHERS) | (set() if name == "ranking" else pairs(made.truth))
     assert list(made.extra) == ["user", "item"]
+
+
+@pytest.mark.parametrize("name", ["holdout", "fold1", "ranking", "inner_holdout", "inner_fold0"])
+@pytest.mark.parametrize("method", ["random", "time"])
+def test_pairs_that_do_not_train_are_withheld_from_every_other_file(name, method):
+    everything = pd.concat([RATINGS[["user", "item"]].astype(str), OTHERS])
+    more = {"interactions": [everything]}
+    if name == "ranking":
+        more["rated_queries"] = everything
+    made = split(name, more=more, method=method)
+    assert pairs(made.extra) == pairs(OTHERS) | pairs(made.train)
+
+
+def test_inner_splits_share_out_the_holdouts_training_rows():
+    past = list(split(method="time").train.index)
+    inner = split("inner_holdout", method="time")
+    assert sorted([*inner.train.index, *inner.truth.index]) == past
+    assert len(inner.truth) == 81
+    folds = [split(f"inner_fold{number}", method="time", folds=3) for number in range(3)]
+    assert sorted(pd.concat(fold.truth for fold in folds).index) == past
+    assert all(sorted([*fold.train.index, *fold.truth.index]) == past for fold in folds)

@@ -9,7 +9,8 @@ import pytest
 from awkward import AWKWARD, guarded
 
 from blendrec import BlendrecError, tables
-from blendrec.ids import Ids, check_ids
+from blendrec.ids import Ids
+from blendrec.matching import check_file
 from blendrec.synthetic import synthetic_ratings
 
 
@@ -56,8 +57,8 @@ def pairs(users, items):
 )
 def test_a_few_new_users_or_items_are_welcome(users, items, caplog):
     caplog.set_level("INFO", "blendrec")
-    check_ids("q.csv", pairs(users, items), pairs(range(50), range(8)))
-    assert "have an unknown user or item" in caplog.text
+    check_file("q.csv", pairs(users, items), pairs(range(50), range(8)))
+    assert "have a user or an item with no rating" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -70,7 +71,7 @@ def test_a_few_new_users_or_items_are_welcome(users, items, caplog):
 )
 def test_ids_that_do_not_match_are_refused(users, items, side):
     with pytest.raises(BlendrecError, match=f"q.csv: 100% of its rows have {side}s"):
-        check_ids("q.csv", pairs(users, items), pairs(range(50), range(8)))
+        check_file("q.csv", pairs(users, items), pairs(range(50), range(8)))
 
 
 def test_synthetic_ratings_are_seeded_distinct_and_skewed():

@@ -70,7 +70,7 @@ def test_the_leaderboard_has_the_members_and_the_blend(model):
         (lambda m: m.predict([(1, 2)]), "a DataFrame or a path"),
         (lambda m: m.fold_in({}), "no row|empty"),
         (lambda m: m.fold_in({"x": 3}), "None of the rated items is known"),
-        (lambda m: m.fold_in({1: 10}), "10 is far outside"),
+        (lambda m: m.fold_in({1: 10}), "10 .* outside the model's scale"),
         (lambda m: m.fold_in({1: "good"}), "'good'"),
         (lambda m: m.fold_in(HISTORY).recommend(1), "folded in for the user 'new'"),
     ],

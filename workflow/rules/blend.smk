@@ -2,6 +2,8 @@ rule fit_blend:
     input:
         predictions=predictions(settings.blend.members, settings.blend_splits()),
         truths=truths(settings.blend_splits()),
+        scoring_predictions=predictions(settings.blend.members, settings.scoring_splits()),
+        scoring_truths=truths(settings.scoring_splits()),
     output:
         fitted=directory("results/blend/fitted"),
         weights="results/blend/weights.csv",
@@ -15,7 +17,9 @@ rule fit_blend:
     resources:
         **sized(tables(settings.blend.members)),
     params:
-        job=lambda wildcards: job("fit_blend", blender_module(), blend=settings.blend),
+        job=lambda wildcards: job(
+            "fit_blend", blender_module(), blend=settings.blend, rows=settings.blend_rows()
+        ),
     script:
         "../scripts/fit_blend.py"
 

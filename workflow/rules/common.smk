@@ -31,7 +31,7 @@ FORGOTTEN = (
 
 wildcard_constraints:
     model=MODEL_NAME,
-    split="|".join(["holdout", "test", "ranking", *settings.split.fold_names()]),
+    split="|".join(settings.split.names()),
     digest="[0-9a-f]+",
 
 
@@ -154,7 +154,7 @@ def sized(*costs):
 
 
 def reading(key):
-    return lambda wildcards: sizing.reading_cost(plan.raw(key))
+    return lambda wildcards: sizing.reading_cost(plan.parts(key))
 
 
 def tables(models=()):
@@ -192,6 +192,9 @@ def start():
     unread = any(x.rule.name == "read_ratings" for x in workflow.dag.needrun_jobs())
     if not unread and refusal():
         stop(refusal())
+    splitting = any(x.rule.name == "split_ratings" for x in workflow.dag.needrun_jobs())
+    if splitting and plan.verdict:
+        print(plan.verdict.text(), file=sys.stderr)
 
 
 def watch_wiring(watched):

@@ -39,6 +39,7 @@ rule read_queries:
     input:
         present("data.queries"),
         ratings=rules.read_ratings.output.table,
+        summary=rules.read_ratings.output.summary,
     output:
         table="results/data/queries.parquet",
         layout="results/data/queries.json",
@@ -70,6 +71,8 @@ for label, key, options in [
             f"read_{label}"
         input:
             present(key),
+            ratings=rules.read_ratings.output.table,
+            summary=rules.read_ratings.output.summary,
         output:
             table=f"results/data/{label}.parquet",
             record=f"results/records/data/{label}.json",
@@ -78,7 +81,7 @@ for label, key, options in [
         conda:
             "../../envs/core.yaml"
         resources:
-            **sized(reading(key)),
+            **sized(reading(key), tables()),
         params:
             sources=raw(key),
             job=pairs_job(key, options),

@@ -1,7 +1,8 @@
 from blendrec.jobs.harness import running
-from blendrec.jobs.read import pairs
+from blendrec.jobs.read import Rated, pairs
 
-outputs = snakemake.output
+inputs, outputs = snakemake.input, snakemake.output
 
 with running(snakemake) as job:
-    pairs(snakemake.params.sources, job.settings["format"], outputs.table)
+    rated = Rated(inputs.ratings, inputs.summary)
+    pairs(snakemake.params.sources, job.settings["format"], rated, outputs.table)

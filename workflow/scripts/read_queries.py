@@ -1,5 +1,5 @@
 from blendrec.jobs.harness import running
-from blendrec.jobs.read import queries
+from blendrec.jobs.read import Rated, queries
 
 inputs, outputs = snakemake.input, snakemake.output
 
@@ -7,7 +7,7 @@ with running(snakemake) as job:
     queries(
         snakemake.params.sources,
         job.settings["format"],
-        inputs.ratings,
+        Rated(inputs.ratings, inputs.summary),
         outputs.table,
         outputs.layout,
     )

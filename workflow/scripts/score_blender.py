@@ -4,4 +4,4 @@ from blendrec.jobs.harness import running
 inputs, outputs = snakemake.input, snakemake.output
 
 with running(snakemake) as job:
-    score_blender(snakemake.wildcards.subset, job.settings["blend"], inputs, outputs.score)
+    score_blender(snakemake.wildcards.subset, job.settings, inputs, outputs.score)

@@ -4,4 +4,4 @@ from blendrec.jobs.selection import write_selection
 inputs, outputs = snakemake.input, snakemake.output
 
 with running(snakemake) as job:
-    write_selection(job.settings["blend"], job.settings["most"], inputs, outputs.table)
+    write_selection(job.settings, inputs, outputs.table)

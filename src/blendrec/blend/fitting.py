@@ -7,14 +7,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from blendrec.arrays import Floats, Mask
+from blendrec.arrays import Floats, Ints, Mask
 from blendrec.blend import BLENDERS
-from blendrec.blend.base import Blender, BlendSettings, Members, blended, take
+from blendrec.blend.base import Blender, BlendSettings, Members, blended, predictions, take
+from blendrec.blend.newcomers import mean_weights
 from blendrec.errors import BlendrecError
 from blendrec.ids import Ids
-from blendrec.metrics import rmse
-from blendrec.predictor import both_rated
+from blendrec.kinds import KINDS, NEW_KINDS, Kind, kinds_of
+from blendrec.metrics import rmse, std_scale
 from blendrec.splits import fold_numbers, shuffled_places
+
+FEWEST_KNOWN = 30  # With fewer known pairs, the blender learns from all rows.
 
 
 def line_up(frames: Mapping[str, pd.DataFrame], keys: pd.DataFrame) -> Members:
@@ -51,18 +54,18 @@ def held_out_rows(count: int, settings: BlendSettings) -> Iterator[Mask]:
 
 def cross_validate(
     members: Members, ratings: Floats, settings: BlendSettings
-) -> tuple[Floats, Floats]:
-    """The RMSE of every fold of every repeat, and the last repeat's prediction of each row."""
-    kind, scores = BLENDERS[settings.method].load(), []
-    predicted = np.empty(len(ratings), np.float32)
+) -> tuple[Floats, dict[str, Floats]]:
+    """The RMSE of every fold of every repeat, and the last repeat's `prediction` and `std`."""
+    scores = []
+    columns = {key: np.empty(len(ratings), np.float32) for key in ("prediction", "std")}
     for held in held_out_rows(len(ratings), settings):
         rest, held = np.flatnonzero(~held), np.flatnonzero(held)
-        blender = kind.fit(take(members, rest), ratings[rest], settings)
-        predicted[held] = blender.predict(take(members, held)).clip(
-            *_limits(members, ratings[rest])
-        )
-        scores.append(rmse(predicted[held] - ratings[held]))
-    return np.array(scores), predicted
+        blend = Blend.fit(take(members, rest), ratings[rest], settings)
+        described = blend.describe(take(members, held))
+        for key, column in columns.items():
+            column[held] = described[key]
+        scores.append(rmse(described["prediction"] - ratings[held]))
+    return np.array(scores), columns
 
 
 def _limits(members: Members, ratings: Floats) -> tuple[float, float]:
@@ -71,33 +74,86 @@ def _limits(members: Members, ratings: Floats) -> tuple[float, float]:
     return float(min(map(np.min, columns))), float(max(map(np.max, columns)))
 
 
+def kinds_among(members: Members) -> Ints:
+    return kinds_of(next(iter(members.values())))
+
+
+def _mean_std(members: Members, error: float) -> Floats:
+    """Of the members that give one; `error` stands in if none does."""
+    spreads = [own["std"] for own in members.values() if "std" in own]
+    count = len(next(iter(members.values()))["prediction"])
+    return np.mean(spreads, axis=0) if spreads else np.full(count, error, np.float32)
+
+
 @dataclass(frozen=True)
 class Blend:
-    """A fitted blender, with its members' names and the range and typical error of its output."""
+    """A blender for known pairs, and a weighted mean for each kind of pair with a new id."""
 
     method: str
     members: list[str]
     low: float
     high: float
-    error: float
+    error: float  # The blender's RMSE on the rows that it was fitted on.
     blender: Blender
+    new_weights: Floats | None = None  # `NEW_KINDS` × members. None leaves all to the blender.
+    std_scales: Floats | None = None  # By kind, from the members' mean `std` to the blend's.
 
     @classmethod
     def fit(cls, members: Members, ratings: Floats, settings: BlendSettings) -> Self:
-        blender = BLENDERS[settings.method].load().fit(members, ratings, settings)
-        error = rmse(blender.predict(members) - ratings)
-        return cls(settings.method, list(members), *_limits(members, ratings), error, blender)
+        low, high = _limits(members, ratings)
+        kinds = kinds_among(members)
+        known = np.flatnonzero(kinds == Kind.KNOWN)
+        rows = known if FEWEST_KNOWN <= len(known) < len(ratings) else slice(None)
+        learnt_on = take(members, rows)
+        blender = BLENDERS[settings.method].load().fit(learnt_on, ratings[rows], settings)
+        errors = blender.predict(learnt_on).clip(low, high) - ratings[rows]
+        error = rmse(errors)
+        new_weights, std_scales = [], [std_scale(errors, _mean_std(learnt_on, error))]
+        # Held-out pairs with new ids may be easier than later ones, so they only widen intervals.
+        has_std = any("std" in own for own in members.values())
+        least_scale = 1 if has_std or not error else ratings.std() / error
+        for kind in NEW_KINDS:
+            rows = np.flatnonzero(kinds == kind)
+            own = take(members, rows)
+            weights = mean_weights(own, ratings[rows])
+            errors = predictions(own) @ weights - ratings[rows]
+            new_weights.append(weights)
+            std_scales.append(max(least_scale, std_scale(errors, _mean_std(own, error))))
+        return cls(
+            method=settings.method,
+            members=list(members),
+            low=low,
+            high=high,
+            error=error,
+            blender=blender,
+            new_weights=np.array(new_weights, np.float32),
+            std_scales=np.array(std_scales, np.float32),
+        )
 
     def describe(self, members: Members) -> dict[str, Floats]:
-        """`prediction`; `std`, the mean of those that members give; and `known`."""
+        """`prediction`, `std` and `known`."""
         members = {name: members[name] for name in self.members}
-        prediction = self.blender.predict(members).astype(np.float32).clip(self.low, self.high)
-        spreads = [own["std"] for own in members.values() if "std" in own]
+        kinds = kinds_among(members)
+        prediction = self.blender.predict(members).astype(np.float32)
+        new = np.flatnonzero(kinds != Kind.KNOWN)
+        if self.new_weights is not None and len(new):
+            weights = self.new_weights[kinds[new] - Kind.NEW_USER]
+            prediction[new] = np.sum(weights * predictions(take(members, new)), axis=1)
+        std = _mean_std(members, self.error)
+        if self.std_scales is not None:
+            std *= self.std_scales[kinds]
         return {
-            "prediction": prediction,
-            "std": np.mean(spreads or [np.full_like(prediction, self.error)], axis=0),
-            "known": both_rated(members[self.members[0]]),
+            "prediction": prediction.clip(self.low, self.high),
+            "std": std,
+            "known": kinds == Kind.KNOWN,
         }
+
+    def weights(self) -> pd.DataFrame:
+        """The blender's `term` and `weight`, and each member's weight for each kind of new pair."""
+        assert self.new_weights is not None
+        columns = [KINDS[kind] for kind in NEW_KINDS]
+        new = pd.DataFrame(self.new_weights.T, index=self.members, columns=columns)
+        return self.blender.weights().join(new, on="term")
 
     @staticmethod
     def stored_types(stored: Mapping[str, Any]) -> dict[str, type]:

@@ -4,6 +4,7 @@
 
 m is the members' mean. The inputs x are a constant, m, each member's distance from m, and their
 hints. The conditions z are standardised. Weights shrink to zero, so with few rows the blend is m.
+Inputs and conditions are clipped to what the fit saw, so the correction to m is never extrapolated.
 """
 
 from dataclasses import dataclass
@@ -48,6 +49,7 @@ class Standard:
     names: list[str]
     means: Floats
     spreads: Floats
+    ranges: Floats | None = None  # Each column's lowest and highest value in the fit.
 
     @classmethod
     def of(cls, columns: dict[str, Floats]) -> Self:
@@ -56,12 +58,14 @@ class Standard:
         ).T
         # A column that never varied says nothing, whatever it does later.
         spreads[spreads <= 1e-6 * np.abs(means)] = np.inf
-        return cls(list(columns), means.astype(np.float32), spreads.astype(np.float32))
+        ranges = np.array([(x.min(), x.max()) for x in columns.values()], np.float32)
+        return cls(list(columns), means.astype(np.float32), spreads.astype(np.float32), ranges)
 
     def table(self, columns: dict[str, Floats], limit: float) -> Floats:
         table = np.ones((1 + len(self.names), len(columns[self.names[0]])), np.float32)
         for row, name in enumerate(self.names):
-            table[1 + row] = (columns[name] - self.means[row]) / self.spreads[row]
+            column = columns[name] if self.ranges is None else columns[name].clip(*self.ranges[row])
+            table[1 + row] = (column - self.means[row]) / self.spreads[row]
         return table.clip(-limit, limit, out=table)
 
 

@@ -3,37 +3,39 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
-
 from blendrec import store
-from blendrec.blend.base import BlendSettings, Members
-from blendrec.blend.fitting import Blend, concatenate, line_up
+from blendrec.blend.base import BlendSettings
+from blendrec.blend.fitting import Blend, line_up
 from blendrec.files import PathLike, read_json, write_json
-from blendrec.leaderboard import fit_and_score
+from blendrec.leaderboard import HeldOut, fit_and_score
 from blendrec.progress import log
 from blendrec.submission import write_submission
 from blendrec.tables import read_table, write_csv, write_table
 
 
-def read_members(
-    names: Sequence[str], predictions: Sequence[PathLike], truths: Sequence[PathLike]
-) -> tuple[Members, pd.DataFrame]:
+def read_held_out(
+    names: Sequence[str], predictions: Sequence[PathLike], truths: Sequence[PathLike], rows: str
+) -> HeldOut:
     """Several splits' rows, one after another. `predictions` go split by split."""
-    paths, tables = iter(predictions), [read_table(path) for path in truths]
-    parts = [line_up({name: read_table(next(paths)) for name in names}, own) for own in tables]
-    return concatenate(parts), pd.concat(tables, ignore_index=True)
+    paths, splits = iter(predictions), []
+    for truth in map(read_table, truths):
+        frames = {name: read_table(next(paths)) for name in names}
+        splits.append((line_up(frames, truth), truth))
+    return HeldOut.of(splits, rows)
 
 
-def fit_blend(
-    given: dict[str, Any], predictions: Sequence[PathLike], truths: Sequence[PathLike], outputs: Any
-) -> None:
-    settings = BlendSettings(**given)
-    members, truth = read_members(settings.members, predictions, truths)
-    blend, row, predicted = fit_and_score(members, truth, settings)
+def fit_blend(given: dict[str, Any], inputs: Any, outputs: Any) -> None:
+    settings = BlendSettings(**given["blend"])
+    learning = read_held_out(settings.members, inputs.predictions, inputs.truths, given["rows"])
+    scoring = None
+    if inputs.scoring_truths:
+        files = inputs.scoring_predictions, inputs.scoring_truths
+        scoring = read_held_out(settings.members, *files, rows="holdout")
+    blend, row, predicted = fit_and_score(learning, scoring, settings)
     log.info("blend: RMSE %.5f on the %s", row["rmse"], row["rows"])
     store.save(blend, outputs.fitted)
-    write_csv(blend.blender.weights(), outputs.weights)
-    write_table(truth[["user", "item"]].assign(prediction=predicted), outputs.predictions)
+    write_csv(blend.weights(), outputs.weights)
+    write_table(predicted, outputs.predictions)
     write_json(row, outputs.score)
 
 

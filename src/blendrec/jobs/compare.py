@@ -7,7 +7,7 @@ import pandas as pd
 
 from blendrec.blend.base import BlendSettings
 from blendrec.files import PathLike, read_json, write_json
-from blendrec.jobs.blend import read_members
+from blendrec.jobs.blend import read_held_out
 from blendrec.leaderboard import score_blend
 from blendrec.progress import log
 from blendrec.tables import write_csv
@@ -19,10 +19,10 @@ COLUMNS = [
 
 
 def score_blender(subset: str, given: dict[str, Any], inputs: Any, out: PathLike) -> None:
-    settings = BlendSettings(**given)
-    members, truth = read_members(settings.members, inputs.predictions, inputs.truths)
+    settings = BlendSettings(**given["blend"])
+    held = read_held_out(settings.members, inputs.predictions, inputs.truths, given["rows"])
     row = {"method": settings.method, "subset": subset, "members": " ".join(settings.members)}
-    write_json(score_blend(members, truth, settings)[0] | row, out)
+    write_json(score_blend(held, settings)[0] | row, out)
 
 
 def write_blenders(scores: Sequence[PathLike], out: PathLike) -> None:

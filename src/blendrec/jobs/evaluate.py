@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from blendrec.files import PathLike, read_json
+from blendrec.kinds import KINDS
 from blendrec.leaderboard import cv_table, leaderboard, score_model
 from blendrec.progress import log
 from blendrec.tables import read_table, write_csv
@@ -23,7 +24,11 @@ def write_leaderboard(names: Sequence[str], inputs: Any, out: PathLike) -> None:
     rows.append(read_json(inputs.blend) | {key: facts[key] for key in ("seconds", "cpu_seconds")})
     table = leaderboard(rows)
     write_csv(table, out)
-    shown = table[["model", "rmse", "mae", "seconds"]].head(SHOWN).round({"seconds": 1})
+    shown = table[["model", "rmse", "mae", "seconds"]]
+    if (table["count_known"] < table["count"]).any():
+        by_kind = table[[f"rmse_{label}" for label in KINDS.values()]]
+        shown = shown.join(by_kind.dropna(axis="columns", how="all"))
+    shown = shown.head(SHOWN).round({"seconds": 1})
     log.info("%s", shown.to_string(index=False))
 
 

@@ -38,7 +38,7 @@ def write_report(settings: dict[str, Any], inputs: Any, outputs: Any) -> None:
     found = results.diagnose(
         lambda name: read_table(paths[name]),
         read_table(inputs.truth, ["rating"])["rating"].to_numpy(),
-        with_blend=settings["blend"]["fit_on"] == "holdout",
+        with_blend=all(rows.startswith("holdout") for rows in results.leaderboard["rows"]),
     )
     write_csv(results.jobs(), outputs.jobs)
     write_csv(correlations(found.errors).reset_index(names=""), outputs.correlations)

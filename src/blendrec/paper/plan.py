@@ -25,11 +25,13 @@ class PaperPlan:
 
     def blender_job(self, method: str, subset: str) -> str:
         blend = self._blend(method, self.config.subsets[subset])
-        return job("score_blender", BLENDERS[method].module, blend=blend)
+        rows = self.config.blend_rows()
+        return job("score_blender", BLENDERS[method].module, blend=blend, rows=rows)
 
     def selection_job(self) -> str:
         blend = self._blend("linear", self.config.candidates)
-        return job("select_members", blend=blend, most=self.config.sections.compare.max_members)
+        most = self.config.sections.compare.max_members
+        return job("select_members", blend=blend, most=most, rows=self.config.blend_rows())
 
     def table_job(self) -> str:
         if not self.table_models:
