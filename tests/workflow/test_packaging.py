@@ -47,7 +47,8 @@ def test_the_wheel_holds_the_whole_workflow(wheel):
                 assert f"blendrec/shipped/{path.relative_to(WORKFLOW)}" in shipped
 
 
-def test_the_installed_command_does_the_main_job_among_awkward_paths(wheel, tmp_path):
+def test_the_installed_command_does_the_main_job_among_awkward_paths(wheel, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # It would go before the install.
     home = tmp_path / "my python"
     venv.create(home, symlinks=True)
     # A path in a .pth file lends the libraries, and not the editable install among them.
