@@ -161,6 +161,7 @@ def test_real_queries_and_titles(real_data, rows):
     "text",
     [
         "11,1991,Up\n12,NULL,1917\n",
+        "11;1 991;Up\n12;1 992;1917\n",
         "11|01-Jan-1995|Up\n12|01-Feb-1996|1917\n",
         "item_id:token\trelease_year:token\tmovie_title:token_seq\n11\t1991\tUp\n12\t1992\t1917\n",
     ],

@@ -12,7 +12,7 @@ from blendrec.arrays import Ints, Mask
 from blendrec.reading.header import Top
 from blendrec.reading.source import Request, shown
 
-ROUNDED = r"^-?\d(\.\d+|,\d+)?[eE]\+\d\d$"  # As a spreadsheet writes a long number.
+ROUNDED = r"^-?\d(\.\d+|,\d+)?[eE]\+[1-9]\d$"  # As a spreadsheet writes a long number.
 
 
 def as_text(values: pa.Array) -> pa.Array:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from blendrec.reading.columns import fill_columns, free_columns, looks_like_times, named_columns
-from blendrec.reading.header import NO_VALUE, Top, find_top, is_number
+from blendrec.reading.header import NO_VALUE, Top, find_top
 from blendrec.reading.names import role_of
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, FileOptions
@@ -15,7 +15,7 @@ def _first_words(top: Top, taken: int | None) -> dict[str, int]:
     free = free_columns(top)
     for at in free[1:] if taken is None else [at for at in free if at != taken]:
         cells = [cell for cell in top.sample(at) if cell.lower() not in NO_VALUE]
-        if not all(map(is_number, cells)) and not looks_like_times(cells):
+        if any(map(str.isalpha, "".join(cells))) and not looks_like_times(cells):
             return {"title": at}
     return {}
 
