@@ -31,6 +31,10 @@ def test_ids_stay_exact_whatever_comes_late(triples, late):
     assert triples(lines(*records))[-2:] == [("199", "1", 3), (str(late), "1", 3)]
 
 
+def test_half_a_character_stays_escaped(triples):
+    assert triples(lines({"user": "a\ud800", "item": 1, "rating": 3})) == [("a\\ud800", "1", 3)]
+
+
 def test_broken_lines_are_named_or_counted(read, refusal):
     good = lines({"user": 1, "item": 2, "rating": 3})
     assert "line 3: '{\"user\": 1' is not a JSON object" in refusal(good + '\n{"user": 1\n')

@@ -203,6 +203,7 @@ def test_a_submission_keeps_row_ids(save, tmp_path, text, names, written):
 
 
 def test_row_ids_may_be_skipped_and_a_frames_are_never_read(read, rows):
-    frame = pd.DataFrame({"id": [b"\xff", None], "user": [1, 1], "item": [2, 3]})
+    frame = pd.DataFrame({"id": [b"a", b"\xff"], "user": [1, 1], "item": [2, 3]})
     assert rows(read(frame, reader=read_pairs).pairs) == [("1", "2"), ("1", "3")]
+    assert read(frame.to_parquet(), reader=read_pairs).pairs["id"].is_unique
     assert read("id,user,item\n0,1,2\n", reader=read_pairs, skip_columns="id").kaggle_header is None

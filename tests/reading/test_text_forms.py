@@ -87,7 +87,8 @@ def test_options_settle_what_names_cannot(triples):
 
 
 def test_ids_stay_as_spelled(triples):
-    ids = ["NA", "0132793040", "null", "1e3", "1e+05", "1.0", "1", "=1+1", "<b>", "#1", "O'Neil", "user"]
+    ids = ["NA", "0132793040", "null", "1e3", "1.0", "1", "=1+1", "<b>", "#1", "O'Neil", "user"]
+    ids.append("1e+05")  # As R writes 100000.
     text = "".join(f"{name},{name},1\n" for name in ids)
     assert triples(text) == [(name, name, 1) for name in ids]
 

@@ -71,4 +71,6 @@ class JsonLines(Text):
 
 
 def _row(line: int, record: dict[str, Any], keys: list[str]) -> Row:
-    return Row(line, [cell_text(record.get(key)) for key in keys])
+    texts = (cell_text(record.get(key)) for key in keys)
+    # JSON may hold half of a surrogate pair, which UTF-8 cannot.
+    return Row(line, [text.encode(errors="backslashreplace").decode() for text in texts])

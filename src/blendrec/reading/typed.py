@@ -79,6 +79,8 @@ def _without_views(frame: pd.DataFrame) -> pd.DataFrame:
 def _as_arrow(column: pd.Series) -> pa.ChunkedArray:
     try:
         values = pa.chunked_array(pa.table({"": pa.array(column, from_pandas=True)})[0])
+        if pa.types.is_binary(values.type) or pa.types.is_large_binary(values.type):
+            return values.cast(pa.large_string())
         values[:1].cast(pa.string())
     except (pa.ArrowException, OverflowError):  # Mixed types, or one that Arrow cannot spell.
         return pa.chunked_array([[cell_text(cell) for cell in column]], pa.string())
