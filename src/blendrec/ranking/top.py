@@ -12,7 +12,8 @@ from blendrec.ranking.settings import Order
 BLOCK_PAIRS = 1 << 19
 SHORTLIST = 5  # The first candidates by chance, as a multiple of the list's length.
 FEWEST_CANDIDATES = 50
-GROWTH = 3
+GROWTH = 4
+ROUNDING = 0.9999  # A score may come out this much lower in another batch.
 
 Block = dict[str, np.ndarray]
 
@@ -59,27 +60,33 @@ def _in_blocks(picker: Picker, count: int, length: int) -> Iterator[Ints]:
     return (np.arange(start, min(start + step, count)) for start in range(0, max(count, 1), step))
 
 
-def _by_chance(picker: Picker, describe: Describe, users: Ints, n: int, length: int) -> Block:
+def _by_chance(
+    picker: Picker, describe: Describe, users: Ints, n: int, length: int, floors: Floats
+) -> Block:
     """The best of a shortlist, which grows for each user until no item beyond it could get in.
 
     A score is at most the chance of the pick, so that of the shortlist's last item bounds them all.
+    `floors` are scores that each user's list is known to reach.
     """
     items, picks = picker.shortlists(users, length)
+    items[picks.clip(min=0) < floors[:, None]] = -1
     order = np.lexsort((items, -picks))  # Equal picks come in an order that `length` cannot change.
     items = np.take_along_axis(items, order, axis=1)
     found = _best(picker, describe, users, items, picks, n)
     if length >= len(picker.popular):
         return found
     last = found["rank"] == n
-    rows = found["row"][last]
-    unsettled = rows[found["score"][last] <= picks[rows, -1].clip(max=1)]
+    rows, reached = found["row"][last], found["score"][last] * ROUNDING
+    is_open = reached <= picks[rows, -1]
+    unsettled, floors = rows[is_open], reached[is_open]
     if not len(unsettled):
         return found
     settled = ~np.isin(found["row"], unsettled)
     parts = [{key: column[settled] for key, column in found.items()}]
     for some in _in_blocks(picker, len(unsettled), GROWTH * length):
-        longer = _by_chance(picker, describe, users[unsettled[some]], n, GROWTH * length)
-        parts.append(longer | {"row": unsettled[some][longer["row"]]})
+        rows = unsettled[some]
+        longer = _by_chance(picker, describe, users[rows], n, GROWTH * length, floors[some])
+        parts.append(longer | {"row": rows[longer["row"]]})
     order = np.argsort(np.concatenate([part["row"] for part in parts]), kind="stable")
     return {key: np.concatenate([part[key] for part in parts])[order] for key in found}
 
@@ -99,7 +106,7 @@ def top_lists(
     for rows in _in_blocks(picker, len(users), length):
         block = users[rows].astype(np.int32)
         if order == "chance":
-            found = _by_chance(picker, describe, block, n, length)
+            found = _by_chance(picker, describe, block, n, length, floors=np.zeros(len(block)))
         else:
             found = _best(picker, describe, block, _unseen(picker, block), None, n)
         yield found | {"row": rows[found["row"]], "user": block[found["row"]]}
