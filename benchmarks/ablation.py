@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.bench import LARGE, ROOT, SMALL, SPARSE, Bench
-from benchmarks.table import splice
+from benchmarks.table import publish
 from blendrec import metrics, parallel
 from blendrec.blend.fitting import line_up
 from blendrec.config import Config, merged, preset
 from blendrec.dataset import Dataset
 from blendrec.errors import BlendrecError
-from blendrec.files import atomic
 from blendrec.leaderboard import HeldOut, score_blend
 from blendrec.models.base import Context
 from blendrec.predictor import Predictor
@@ -94,13 +93,8 @@ def main() -> None:
         for title, split, rated in _splits(Bench(Path(scratch), options)):
             print(title, file=sys.stderr)
             columns[title] = [f"{score:.4f}" for score in _column(config, split, rated)]
-    lines = [columns, ["---"] * len(columns), *zip(*columns.values(), strict=True)]
-    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    print(table)
-    if not options.quick:
-        page = ROOT / "docs/method.md"
-        with atomic(page) as partial:
-            partial.write_text(splice(page.read_text("utf-8"), "ablation", table), "utf-8")
+    page = None if options.quick else ROOT / "docs/method.md"
+    publish([columns, *zip(*columns.values(), strict=True)], page, "ablation")
 
 
 if __name__ == "__main__":

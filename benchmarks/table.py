@@ -75,6 +75,16 @@ def splice(page: str, name: str, table: str) -> str:
     return f"{before}{start}\n{table}\n{end}{after}"
 
 
+def publish(lines: Sequence[Iterable[str]], page: Path | None, name: str) -> None:
+    """Print a table whose first line is its header, and put it in the page if one is given."""
+    header, *rows = map(list, lines)
+    table = "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *rows])
+    print(table)
+    if page:
+        with atomic(page) as partial:
+            partial.write_text(splice(page.read_text("utf-8"), name, table), "utf-8")
+
+
 def parser(prog: str, summary: str, cases: Iterable[str]) -> argparse.ArgumentParser:
     own = argparse.ArgumentParser(prog, description=summary)
     own.add_argument("cases", nargs="*", metavar="CASE", help=f"any of: {', '.join(cases)}")

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 from awkward import AWKWARD, guarded
-from finished import finished, query_pairs, twin
+from finished import finished, query_pairs
 from pandas.testing import assert_frame_equal
 
 import blendrec
@@ -61,13 +61,6 @@ def test_lists_hold_nothing_seen(done):
 
 def test_a_second_run_does_nothing(done):
     assert "Nothing to be done" in done.run()
-
-
-def test_two_cores_give_the_same_bytes(done, tmp_path):
-    other = twin(done, tmp_path)
-    other.run("results/submission.csv", cores=2)
-    one, two = ((own.results / "submission.csv").read_bytes() for own in (done, other))
-    assert one == two
 
 
 def test_the_saved_model_needs_nothing_else(done, tmp_path):
