@@ -20,12 +20,13 @@ needs_slurm = pytest.mark.skipif(
 )
 
 
-def through_slurm(project, *targets):
+def through_slurm(project, *targets, setup="true"):
     """Snakemake's outcome, and what Slurm knows of each job by its rule's name."""
     options = ["--profile", str(WORKFLOW / "profiles/slurm")]
     options += ["--slurm-init-seconds-before-status-checks", "1"]
     command = shlex.join(project.command(*targets, *options, cores=16))
-    script = f"timeout -s KILL 800 {command}; status=$?; scontrol show job -o >jobs; exit $status"
+    script = f"{setup} && timeout -s KILL 800 {command}"
+    script += "; status=$?; scontrol show job -o >jobs; exit $status"
     done = subprocess.run(
         [WORKFLOW / "scripts/with-slurm.sh", "bash", "-c", script],
         cwd=project.folder,
@@ -77,6 +78,16 @@ def test_slurm_jobs_ask_for_what_they_need(clustered):
 @needs_slurm
 def test_slurm_gives_the_same_submission(clustered, expected):
     assert clustered[0] == expected
+
+
+@needs_slurm
+def test_a_job_runs_on_the_fewer_cores_of_a_partition_that_the_plugin_picks(tmp_path):
+    (tmp_path / "partitions.yaml").write_text("partitions: {small: {max_threads: 1}}")
+    create = "scontrol create PartitionName=small Nodes=localhost MaxCPUsPerNode=1"
+    words = "results/data/ratings.parquet", "--slurm-partition-config", "partitions.yaml"
+    done, jobs = through_slurm(Project(tmp_path), *words, setup=create)
+    assert done.returncode == 0, done.stderr
+    assert (jobs["read_ratings"]["Partition"], jobs["read_ratings"]["NumCPUs"]) == ("small", "1")
 
 
 @pytest.fixture(scope="module")

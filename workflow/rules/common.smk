@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import shlex
 import sys
 import time
@@ -12,6 +13,10 @@ from blendrec.jobs.harness import ERROR_PREFIX
 from blendrec.models import FAMILIES, STAGES
 from blendrec.models.base import Cost
 from blendrec.plan import Plan, job, stop
+
+
+include: "cluster.smk"
+
 
 plan = Plan(config)
 settings = plan.config
@@ -134,8 +139,14 @@ def target_of(wildcards):
     return f"results/splits/{wildcards.split}/target.parquet"
 
 
-def most_threads(wildcards):
-    return sizing.job_threads(settings.sections.threads, workflow.cores, workflow.non_local_exec)
+def most_threads(wildcards, input, attempt, rulename):
+    wanted = settings.sections.threads
+    # On its node a job is sized again, and srun refuses a step more cores than the job has.
+    granted = os.environ.get("SLURM_CPUS_ON_NODE")
+    if workflow.remote_exec and granted:
+        return min(wanted, int(granted))
+    where = destination(rulename, wildcards, input, attempt)
+    return sizing.job_threads(wanted, workflow.cores, workflow.non_local_exec, where)
 
 
 def sized(*costs):
@@ -144,11 +155,13 @@ def sized(*costs):
     def of(wildcards):
         return [cost(wildcards) for cost in costs]
 
-    def limit():
-        return sizing.job_limit(workflow.non_local_exec)
+    def megabytes(wildcards, input, attempt, rulename):
+        where = destination(rulename, wildcards, input, attempt)
+        limit = sizing.job_limit(workflow.non_local_exec, where)
+        return sizing.megabytes(of(wildcards), attempt, limit)
 
     return {
-        "mem_mb": lambda wildcards, attempt: sizing.megabytes(of(wildcards), attempt, limit()),
+        "mem_mb": megabytes,
         "runtime": lambda wildcards, attempt: sizing.minutes(of(wildcards), attempt),
     }
 
@@ -181,14 +194,19 @@ def model_fitted(wildcards):
 def refusal():
     """Why a model that this run has yet to fit is too large, or nothing."""
     fits = {f"fit_{family}" for family in FAMILIES}
-    names = (x.wildcards.model for x in workflow.dag.needrun_jobs() if x.rule.name in fits)
-    models = {name: settings.models[name].params for name in names}
-    return sizing.refusal(models, sizing.job_limit(workflow.non_local_exec))
+    jobs = [x for x in workflow.dag.needrun_jobs() if x.rule.name in fits]
+    for fit in sorted(jobs, key=lambda x: x.wildcards.model):
+        name, where = fit.wildcards.model, destination(fit.rule.name, fit.wildcards, fit.input)
+        limit = sizing.job_limit(workflow.non_local_exec, where)
+        if reason := sizing.refusal({name: settings.models[name].params}, limit):
+            return reason
+    return ""
 
 
 def start():
     """If the ratings are read already, no job need run to know that a model is too large."""
     STARTED.append(time.time())
+    check_account_commands()
     unread = any(x.rule.name == "read_ratings" for x in workflow.dag.needrun_jobs())
     if not unread and refusal():
         stop(refusal())
