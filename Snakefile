@@ -2,7 +2,7 @@ from pathlib import Path
 
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.27")
 
 
 configfile: Path(workflow.basedir, "config.yaml")
@@ -25,13 +25,16 @@ rule all:
         rules.write_leaderboard.output.table,
         rules.write_submission.output.submission if settings.data.queries else [],
         rules.save_model.output.record,
-        rules.recommend_items.output.table,
-        rules.find_similar_items.output.table,
+        rules.recommend_items.output.record,
+        rules.find_similar_items.output.record,
         rules.score_ranking.output.table,
 
 
 for each in workflow.rules:
     watch_wiring(each)
+
+
+include: "workflow/rules/upkeep.smk"
 
 
 onstart:

@@ -1,10 +1,10 @@
-"""One finished run of the default workflow, which tests share and do not change."""
+"""Finished runs, which tests share and do not change."""
 
 import shutil
 from functools import cache
 
 import pandas as pd
-from project import Project
+from project import BIASES_ONLY, Project
 
 
 def finished(tmp_path_factory):
@@ -18,6 +18,26 @@ def _run(folder):
     with project.queries.open("a") as file:
         file.write("r999_c1,3\nr1_c999,3\n")
     project.run()
+    return project
+
+
+def small_copy(tmp_path_factory, folder):
+    """A test's own copy of a finished run of two quick models, with `cv.csv`."""
+    done = _run_small(tmp_path_factory.getbasetemp() / "small")
+    return Project(shutil.copytree(done.folder, folder), done.config)
+
+
+@cache
+def _run_small(folder):
+    project = Project(folder, BIASES_ONLY)
+    project.configure(
+        {
+            "data": {"queries_are_rated": False},
+            "models": {"spare": {"family": "baseline"}},
+            "evaluate": {"cv": ["biases"]},
+        }
+    )
+    project.run("all", "results/cv.csv")
     return project
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -70,6 +71,21 @@ class Project:
         )
         assert bool(done.returncode) == fails, done.stdout
         return done.stdout
+
+    def start(self, *words, **options):
+        """A run in a process group of its own, which takes signals as a terminal's would."""
+        return subprocess.Popen(
+            self.command(*words),
+            cwd=self.folder,
+            env=self.environment(),
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            **options,
+        )
+
+    def files(self):
+        found = (path for path in self.results.rglob("*") if path.is_file())
+        return {path.relative_to(self.results).as_posix() for path in found}
 
     def pending(self, *targets, **options):
         """The jobs that would run, by their logs' names: `models/biases/holdout`, `blend`…"""

@@ -3,7 +3,7 @@
 import argparse
 import json
 import logging
-import re
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +11,8 @@ from typing import Any, get_args, get_origin
 
 from blendrec.errors import BlendrecError
 from blendrec.reading.options import FileOptions
+
+CONFIG_VARIABLE = "BLENDREC_CONFIG_FILES"
 
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -36,28 +38,23 @@ def _file_options(args: argparse.Namespace) -> FileOptions:
     return validate(FileOptions, _given_options(args))
 
 
-def _absolute(paths: str | list[str]) -> Any:
-    if isinstance(paths, list):
-        return [_absolute(path) for path in paths]
-    return str(Path(paths).expanduser().absolute())
+def _spare_config_files(args: argparse.Namespace) -> None:
+    """Snakemake gets only a merged copy, so the workflow's check must be told of the originals."""
+    from blendrec.launch import CONFIG_NAME
+    from blendrec.passthrough import Passthrough
 
-
-def _spare_own_results(results: Path, workflow: Path) -> None:
-    """Snakemake deletes whatever lies where a job writes, so stop if that is not from a run."""
-    if any((results / own).exists() for own in ("records/data", "logs/data/ratings.log")):
-        return
-    rules = "".join(path.read_text("utf-8") for path in workflow.glob("workflow/rules/*.smk"))
-    for path in (results / name for name in sorted(set(re.findall(r'"results/([\w.]+)', rules)))):
-        if path.is_file() or (path.is_dir() and any(path.iterdir())):
-            raise BlendrecError(
-                f"{path} is not from blendrec, and a run could overwrite it. Move it, or choose "
-                "another folder with --out."
-            )
+    files = [args.config] if args.config else []
+    if args.snakemake:
+        files += Passthrough(args.snakemake).given.configfile or []
+    for path in map(Path, files):
+        if path.resolve() == (args.out / CONFIG_NAME).resolve():
+            raise BlendrecError(f"Every run rewrites {path}. Copy it, and name the copy.")
+    os.environ[CONFIG_VARIABLE] = json.dumps([str(Path(path).absolute()) for path in files])
 
 
 def _run(args: argparse.Namespace) -> int:
-    from blendrec.config import WORKFLOW, Config, merged, preset, read_yaml
-    from blendrec.launch import run_workflow
+    from blendrec.config import Config, merged, preset, read_yaml
+    from blendrec.launch import absolute, run_workflow
     from blendrec.parallel import usable_cores
 
     own = read_yaml(args.config) if args.config else {}
@@ -68,8 +65,8 @@ def _run(args: argparse.Namespace) -> int:
     checked = Config(config)
     for name, key in (*(("data", key) for key in files), ("split", "file")):
         if paths := getattr(getattr(checked, name), key):
-            config[name][key] = _absolute(paths)
-    _spare_own_results(args.out / "results", WORKFLOW)
+            config[name][key] = absolute(paths)
+    _spare_config_files(args)
     targets = ["all", *(f"results/{name}" for name in args.also)]
     status = run_workflow(config, args.out, args.cores or usable_cores(), targets + args.snakemake)
     if not status and not args.snakemake:

@@ -16,6 +16,9 @@ from typing import Any
 
 PathLike = str | os.PathLike[str]
 
+MODEL_FILES = "model.json", "blendrec.npz"
+"""A saved model's manifest and archive."""
+
 PARTIAL = re.compile(r"\.partial\.(?P<host>[0-9a-f]{8})\.(?P<process>\d+)\.[0-9a-f]{8}\..+")
 """A temporary name says who writes it, so that others can tell when it is abandoned."""
 

@@ -76,13 +76,3 @@ def test_a_mistake_is_a_message_and_writes_nothing(run, words, message, tmp_path
     printed = run(*words.split(), status=1)
     assert printed.err.startswith("blendrec error: ") and message in printed.err
     assert not printed.out and len(list(tmp_path.iterdir())) == 2
-
-
-@pytest.mark.parametrize("name", ["leaderboard.csv", "submission.csv", "model/x.pt", "data/a/b"])
-def test_a_run_spares_results_that_are_not_its_own(run, name, tmp_path):
-    (tmp_path / "r.csv").write_text("1,2,3\n")
-    path = tmp_path / "results" / name
-    path.parent.mkdir(parents=True)
-    path.write_text("mine")
-    assert "--out" in run("run", "r.csv", status=1).err
-    assert path.read_text() == "mine"

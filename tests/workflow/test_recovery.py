@@ -43,13 +43,7 @@ def project(finished, tmp_path):
 def interrupt(project, how):
     """Calls `how(run, job)` with process ids, while the submission is half written."""
     (project.folder / "pause").touch()
-    with subprocess.Popen(
-        project.command(SUBMISSION),
-        cwd=project.folder,
-        env=project.environment(),
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as run:
+    with project.start(SUBMISSION) as run:
         while not (project.folder / "paused").exists():
             assert run.poll() is None
             time.sleep(0.05)

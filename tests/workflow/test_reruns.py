@@ -128,6 +128,12 @@ def test_other_unrated_queries_leave_the_holdout_alone(project):
     assert pending == {"data/queries", "models/biases/test", "submission"}
 
 
+def test_other_queries_do_not_hide_a_change_of_settings(project):
+    last = project.queries.read_text().splitlines()[-1]
+    with edited(project.folder / "test.yaml", "epochs: 3", "epochs: 4"):
+        assert "models/funk/holdout" in pending_after(project, project.queries, f"\n{last}", "")
+
+
 def test_results_without_snakemakes_notes_are_not_trusted(project, tmp_path):
     for name in "data", "results":
         shutil.copytree(project.folder / name, tmp_path / name)

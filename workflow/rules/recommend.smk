@@ -1,3 +1,5 @@
+# Live products read the model and the lists, and Snakemake deletes a job's outputs when it starts
+# or fails. So these are `published`: their jobs swap them in, and upkeep.smk makes them targets.
 rule save_model:
     input:
         unpack(lambda wildcards: member_inputs("test")),
@@ -6,7 +8,6 @@ rule save_model:
         blend_record=rules.fit_blend.output.record,
         score=rules.fit_blend.output.score,
     output:
-        folder=directory("results/model"),
         record="results/records/model.json",
     log:
         "results/logs/model.log",
@@ -16,6 +17,7 @@ rule save_model:
     resources:
         **sized(tables(), members_held),
     params:
+        published="results/model",
         titles=raw("data.items"),
         job=lambda wildcards: job(
             "save_model",
@@ -30,10 +32,8 @@ rule save_model:
 
 rule recommend_items:
     input:
-        model=ancient(rules.save_model.output.folder),
         model_record=rules.save_model.output.record,
     output:
-        table="results/recommendations.csv",
         record="results/records/recommendations.json",
     log:
         "results/logs/recommendations.log",
@@ -43,6 +43,8 @@ rule recommend_items:
     resources:
         **sized(members_held, lists),
     params:
+        model=rules.save_model.params.published,
+        published="results/recommendations.csv",
         job=lambda wildcards: job(
             "recommend_items", n=settings.recommend.n, order=settings.recommend.order
         ),
@@ -52,10 +54,8 @@ rule recommend_items:
 
 rule find_similar_items:
     input:
-        model=ancient(rules.save_model.output.folder),
         model_record=rules.save_model.output.record,
     output:
-        table="results/similar_items.csv",
         record="results/records/similar_items.json",
     log:
         "results/logs/similar_items.log",
@@ -64,6 +64,8 @@ rule find_similar_items:
     resources:
         **sized(members_held, lists),
     params:
+        model=rules.save_model.params.published,
+        published="results/similar_items.csv",
         job=lambda wildcards: job("find_similar_items", n=settings.recommend.n),
     script:
         "../scripts/find_similar_items.py"

@@ -31,6 +31,11 @@ def _versions() -> dict[str, str]:
     return versions
 
 
+def _hashes(paths: list[Path]) -> dict[str, str]:
+    files = (path for path in paths if path.is_file() and "records" not in path.parts[:2])
+    return {path.as_posix(): file_hash(path) for path in files}
+
+
 class Job:
     """A rule's `params.job` is JSON with the job's own `settings` and the hash of its `code`."""
 
@@ -39,16 +44,19 @@ class Job:
         self.settings: dict[str, Any] = self.given["settings"]
         self.facts: dict[str, Any] = {}  # What the job adds to its record.
         self.rule, self.inputs = snakemake.rule, [Path(name) for name in snakemake.input]
+        self.outputs = [Path(name) for name in snakemake.output]
+        self.lineage = snakemake.params.lineage
         self.started = time.perf_counter()
 
     def record(self) -> dict[str, Any]:
         seconds = time.perf_counter() - self.started
-        data = [path for path in self.inputs if path.is_file() and "records" not in path.parts[:2]]
         return {
             "rule": self.rule,
             "settings": self.settings,
-            "data_hash": {str(path): file_hash(path) for path in data},
+            "data_hash": _hashes(self.inputs),
+            "output_hash": _hashes(self.outputs),
             "code_hash": self.given["code"],
+            "lineage": self.lineage,
             "versions": _versions(),
             "threads": parallel.thread_count(),
             "seconds": seconds,

@@ -7,6 +7,8 @@ as an input, so that it shows this config's jobs and no leftover of an earlier o
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from blendrec.upkeep.jobs import Jobs, RuleJob
+
 
 class Upstream(NamedTuple):
     records: list[str]
@@ -15,23 +17,18 @@ class Upstream(NamedTuple):
 
 def upstream(rules: Iterable[Any], reader: str, files: Iterable[str]) -> Upstream:
     """Everything that the rule named `reader` needs, if it reads `files`."""
-    makers = list(rules)
+    jobs = Jobs(rules)
     needs: dict[str, set[str]] = {reader: set()}
-    made_by: dict[str, Any] = {}
-    jobs: dict[str, str | None] = {}  # Each one's first output, and its record if it writes one.
+    seen: set[RuleJob] = set()
     pending = [(reader, str(file)) for file in files]
     while pending:
         name, file = pending.pop()
-        if file not in made_by:
-            made_by[file] = next((rule for rule in makers if rule.is_producer(file)), None)
-        if (rule := made_by[file]) is None:
+        if (job := jobs.making(file)) is None:
             continue
-        needs[name].add(rule.name)
-        wildcards = rule.get_wildcards(file)
-        if (job := str(rule.output[0].apply_wildcards(wildcards))) not in jobs:
-            record = rule.output.get("record")
-            jobs[job] = record and str(record.apply_wildcards(wildcards))
-            needs.setdefault(rule.name, set())
-            pending += [(rule.name, str(source)) for source in rule.expand_input(wildcards)[0]]
-    records = sorted(filter(None, jobs.values()))
+        needs[name].add(job.rule.name)
+        if job not in seen:
+            seen.add(job)
+            needs.setdefault(job.rule.name, set())
+            pending += [(job.rule.name, str(source)) for source in job.inputs]
+    records = sorted(job.record for job in seen if job.record)
     return Upstream(records, {name: sorted(needs[name]) for name in sorted(needs)})

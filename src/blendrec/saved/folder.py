@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from blendrec.errors import BlendrecError
-from blendrec.files import PARTIAL, PathLike, read_json, remove_and_prune, write_json
+from blendrec.files import MODEL_FILES, PARTIAL, PathLike, read_json, remove_and_prune, write_json
 from blendrec.saved import archive, format1
 from blendrec.saved.archive import DamageError
 
 FORMAT = 2
-MANIFEST = "model.json"
-ARCHIVE = "blendrec.npz"
+MANIFEST, ARCHIVE = MODEL_FILES
 LITTER = {".snakemake_timestamp", ".DS_Store"}
 
 
