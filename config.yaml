@@ -6,7 +6,7 @@ data:
   # The pairs to predict; null for none.
   queries: data/sampleSubmission.csv
   # true only if every query pair was really rated, and just its value is withheld.
-  # auto is true for a Kaggle sample submission, and false for any other file.
+  # auto is true for a Kaggle sample submission that looks like the ratings, and says what it chose.
   queries_are_rated: auto
   # Files of further user-item pairs without ratings, such as a wishlist.
   interactions: []

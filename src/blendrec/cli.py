@@ -92,9 +92,7 @@ def _recommend(args: argparse.Namespace) -> None:
 
     model, user = Recommender.load(args.model), args.user
     if args.ratings:
-        from blendrec.reading.history import read_history
-
-        model, user = model.fold_in(read_history(args.ratings, _file_options(args))), NEW_USER
+        model, user = model.fold_in(args.ratings, options=_file_options(args)), NEW_USER
     table = model.recommend(user, args.n, args.order)
     if not table["known"].all():
         print(f"The user {user!r} is unknown, so these are popular items.", file=sys.stderr)

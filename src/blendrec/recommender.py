@@ -24,6 +24,7 @@ from blendrec.ranking.settings import Order
 from blendrec.ranking.top import top_lists
 from blendrec.ratings import Ratings
 from blendrec.reading.conventions import Conventions
+from blendrec.reading.options import DEFAULTS, FileOptions
 
 NEW_USER = "new"
 
@@ -156,7 +157,9 @@ class Recommender:
         with parallel.threads():
             return self.alike(None if items is None else _one_or_many(items), n)
 
-    def fold_in(self, ratings: History, user: Id = NEW_USER) -> Self:
+    def fold_in(
+        self, ratings: History, user: Id = NEW_USER, *, options: FileOptions = DEFAULTS
+    ) -> Self:
         """A recommender for one new `user`, from their items and ratings, with no retraining."""
         name, picker = _spelled(user), self.catalogue.picker
         if name != NEW_USER and picker.shared is None and name in self.catalogue.users.index:
@@ -165,7 +168,7 @@ class Recommender:
                 "history. Ask for them by id, fit again with their new ratings, or give another "
                 "`user`."
             )
-        listed = self._history(ratings)
+        listed = self._history(ratings, options)
         history = listed.take(~np.isnan(listed.values))
         seen = replace(listed, values=np.ones_like(listed.values)).by_user
         picker = replace(picker, seen=seen, shared=picker.everyone)
@@ -175,14 +178,14 @@ class Recommender:
             ensemble = self.ensemble.fold_in(history, best_first)
         return replace(self, catalogue=catalogue, ensemble=ensemble)
 
-    def _history(self, ratings: History) -> Ratings:
+    def _history(self, ratings: History, options: FileOptions) -> Ratings:
         """The user's known items. One that they have seen but not rated has the value NaN."""
         from blendrec.reading.history import read_history
 
         if isinstance(ratings, Mapping | pd.Series):
             given = [value for _, value in ratings.items()]
             ratings = pd.DataFrame({"item": _one_or_many(ratings.keys()), "rating": given})
-        table, known = read_history(ratings, conventions=self.conventions), self.catalogue.items
+        table, known = read_history(ratings, options, self.conventions), self.catalogue.items
         items, values = known.indices(table["item"]), table["rating"].to_numpy(np.float32)
         usable, rated = items != known.unknown, ~np.isnan(values)
         if not (usable & rated).any():

@@ -1,5 +1,6 @@
 import io
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -32,7 +33,16 @@ def test_commands_print_what_the_api_returns(run, model, saved, tmp_path):
     assert_printed(run("similar", saved, "--item", 3, "-n", 4).out, model.similar(3, 4))
     (tmp_path / "me.csv").write_text("movieId;rating\n1;4,5\n2;1\n3;?\n")
     printed = run("recommend", saved, "--ratings", "me.csv", "--missing", "?")
-    assert_printed(printed.out, model.fold_in({1: 4.5, 2: 1}).recommend())
+    assert_printed(printed.out, model.fold_in({1: 4.5, 2: 1, 3: None}).recommend())
+
+
+def test_a_new_users_file_is_checked_against_the_scale_as_the_flags_say(run, model, saved):
+    Path("me.csv").write_text("item,rating\n1,5\n2,0\n")
+    words = "recommend", saved, "--ratings", "me.csv"
+    assert "me.csv, line 3: the rating 0" in run(*words, status=1).err
+    unrated = run(*words, "--zero-is-unrated").out
+    assert_printed(unrated, model.fold_in({1: 5, 2: None}).recommend())
+    assert run(*words, "--no-zero-is-unrated").out != unrated
 
 
 def test_an_unknown_user_is_told_so(run, saved):

@@ -7,6 +7,7 @@ rule save_model:
         blend=ancient(rules.fit_blend.output.fitted),
         blend_record=rules.fit_blend.output.record,
         score=rules.fit_blend.output.score,
+        summary=rules.read_ratings.output.summary,
     output:
         record="results/records/model.json",
     log:

@@ -13,6 +13,7 @@ from blendrec.progress import log
 from blendrec.ranking.picker import Picker
 from blendrec.ranking.quality import ranking_table
 from blendrec.ranking.settings import PickerSettings
+from blendrec.reading.conventions import Conventions
 from blendrec.reading.options import FileOptions
 from blendrec.reading.titles import read_titles
 from blendrec.recommender import Recommender
@@ -31,7 +32,8 @@ def save_model(settings: dict[str, Any], inputs: Any, out: PathLike) -> None:
     options = FileOptions(**settings["items_format"])
     titles = read_titles(inputs.titles[0], options) if inputs.titles else None
     data = read_dataset(inputs.train, inputs.extra)
-    catalogue = Catalogue.of(data, PickerSettings(**settings["picker"]), titles)
+    conventions = Conventions(**read_json(inputs.summary)["conventions"])
+    catalogue = Catalogue.of(data, PickerSettings(**settings["picker"]), titles, conventions)
     blend, score = store.load(Blend, inputs.blend), read_json(inputs.score)
     Recommender(catalogue, _ensemble(settings, inputs), blend, score).save(out)
 
