@@ -40,8 +40,8 @@ def _remove(path: Path) -> None:
 def remove_and_prune(file: Path, below: Path) -> None:
     """Remove a file, and the folders between it and `below` that this leaves empty."""
     file.unlink(missing_ok=True)
-    with suppress(OSError):
-        for folder in file.relative_to(below).parents[:-1]:
+    for folder in file.relative_to(below).parents[:-1]:
+        with suppress(OSError):  # It holds more, or an interrupted call has removed it.
             (below / folder).rmdir()
 
 

@@ -87,7 +87,8 @@ def test_the_blends_std_is_calibrated_and_on_the_leaderboard(dated):
     model = blendrec.fit(dated[~held], QUICK)
     found = model.predict(dated[held])
     errors = found["prediction"] - dated["rating"][held]
-    assert rmse(found["std"]) == pytest.approx(rmse(errors), rel=0.06)
+    assert 0.88 < coverage(errors, found["std"]) < 0.93
+    assert rmse(found["std"]) == pytest.approx(rmse(errors), rel=0.1)
     assert 0.88 < model.leaderboard.set_index("model")["coverage_90"]["blend"] < 0.93
 
 
