@@ -9,17 +9,18 @@ from typing import Any
 
 from benchmarks.bench import LARGE, ROOT, SMALL, SPARSE, Bench
 from benchmarks.table import publish
-from blendrec import metrics, parallel
+from blendrec import parallel
 from blendrec.blend.fitting import line_up
 from blendrec.config import Config, merged, preset
-from blendrec.dataset import Dataset
+from blendrec.data.dataset import Dataset
+from blendrec.data.splits import Split, SplitSettings, make_split
 from blendrec.errors import BlendrecError
-from blendrec.leaderboard import HeldOut, score_blend
+from blendrec.evaluation import metrics
+from blendrec.evaluation.leaderboard import HeldOut, score_blend
 from blendrec.models.base import Context
-from blendrec.predictor import Predictor
+from blendrec.models.predictor import Predictor
 from blendrec.reading.pairs import read_pairs
 from blendrec.reading.ratings import read_ratings
-from blendrec.splits import Split, SplitSettings, make_split
 
 ORDINAL, GAUSSIAN, NEIGHBOURS = "pattern_ordinal", "pattern_gaussian", "item_neighbours"
 OPTIONS = ("pattern_priors", "pair_features", "noise_scales", "user_cutpoints")

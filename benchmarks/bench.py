@@ -16,10 +16,10 @@ import yaml
 
 from benchmarks.neural import holdout as indexed_holdout
 from benchmarks.worker import LIST_LENGTH, Data, Found
-from blendrec import metrics
 from blendrec.errors import BlendrecError
-from blendrec.files import read_json
-from blendrec.ranking.quality import list_quality
+from blendrec.evaluation import metrics
+from blendrec.serving.quality import list_quality
+from blendrec.storage.files import read_json
 from blendrec.synthetic import write_synthetic
 
 ROOT = Path(__file__).parents[1]

@@ -12,7 +12,7 @@ from benchmarks.families import BOTH, full_myfm, row
 from benchmarks.table import Row, megabytes
 from benchmarks.worker import Found
 from blendrec.config import preset
-from blendrec.files import read_json
+from blendrec.storage.files import read_json
 
 BLENDREC = sys.executable, "-m", "blendrec"
 LENSKIT_ANSWER = (

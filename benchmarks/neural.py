@@ -8,16 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from blendrec import metrics, parallel
-from blendrec.dataset import Dataset
+from blendrec import parallel
+from blendrec.data.dataset import Dataset
+from blendrec.data.splits import SplitSettings, make_split
 from blendrec.errors import BlendrecError
+from blendrec.evaluation import metrics
 from blendrec.models import FAMILIES
 from blendrec.models.base import Context, Pairs
-from blendrec.predictor import Predictor
-from blendrec.progress import Progress
+from blendrec.models.predictor import Predictor
 from blendrec.ratings import Ratings
 from blendrec.reading.ratings import read_ratings
-from blendrec.splits import SplitSettings, make_split
+from blendrec.runtime.progress import Progress
 
 
 def holdout(path: Path) -> tuple[Ratings, Ratings]:

@@ -11,7 +11,7 @@ from benchmarks.worker import LIST_LENGTH, Data, Found, clock, latency
 from blendrec import parallel
 from blendrec.models import FAMILIES, STAGES
 from blendrec.models.base import Context, Pairs, Params
-from blendrec.predictor import Predictor
+from blendrec.models.predictor import Predictor
 from blendrec.ratings import Ratings
 
 SHORT = {"iterations": 2, "epochs": 1}

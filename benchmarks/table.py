@@ -12,8 +12,8 @@ import psutil
 
 from benchmarks.bench import ROOT, process
 from blendrec.errors import BlendrecError
-from blendrec.files import atomic, read_json, write_json
 from blendrec.parallel import usable_cores
+from blendrec.storage.files import atomic, read_json, write_json
 
 Row = dict[str, str]
 Case = Callable[[Any], Iterable[Row]]

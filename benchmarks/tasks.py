@@ -11,7 +11,7 @@ import pandas as pd
 import blendrec
 from benchmarks.bench import ROOT, SMALL, SPARSE, Bench
 from benchmarks.table import publish
-from blendrec import metrics
+from blendrec.evaluation import metrics
 from blendrec.reading.ratings import read_ratings
 
 HEADER = ["Data", "Held out", "RMSE", "Biases'", "Mean error", "Biases'", "90% intervals cover"]

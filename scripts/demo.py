@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from blendrec.config import preset
-from blendrec.files import atomic, read_json
-from blendrec.fingerprint import file_hash
-from blendrec.launch import run_workflow
 from blendrec.parallel import usable_cores
+from blendrec.storage.files import atomic, read_json
+from blendrec.workflow.fingerprint import file_hash
+from blendrec.workflow.launch import run_workflow
 
 
 def is_free(folder: Path, made: Path) -> bool:

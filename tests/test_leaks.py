@@ -5,8 +5,8 @@ import pytest
 from every_family import MODELS
 
 import blendrec
-from blendrec.predictor import Predictor
-from blendrec.splits import SplitSettings, make_split
+from blendrec.data.splits import SplitSettings, make_split
+from blendrec.models.predictor import Predictor
 from blendrec.synthetic import synthetic_ratings
 
 RATINGS = synthetic_ratings(60, 30, 700)

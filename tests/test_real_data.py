@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import blendrec
-from blendrec.metrics import coverage, rmse
+from blendrec.evaluation.metrics import coverage, rmse
 from blendrec.reading.ratings import read_ratings
 
 SETS = {"ml": "ml-latest-small/ml-latest-small.zip", "tweets": "movietweetings/ratings.dat"}

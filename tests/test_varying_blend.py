@@ -4,7 +4,7 @@ import pytest
 from blendrec.blend.base import BlendSettings, take
 from blendrec.blend.linear import Linear
 from blendrec.blend.varying import Varying
-from blendrec.metrics import rmse
+from blendrec.evaluation.metrics import rmse
 
 SETTINGS = BlendSettings(members=["a", "b"])
 

@@ -7,8 +7,9 @@ from collections import Counter
 from contextlib import contextmanager
 
 import blendrec
-from blendrec import saved, store
-from blendrec.saved import schema
+from blendrec.serving import saved
+from blendrec.serving.saved import schema
+from blendrec.storage import store
 
 FORK = multiprocessing.get_context("fork")
 

@@ -7,7 +7,7 @@ from blendrec.errors import BlendrecError
 
 if TYPE_CHECKING:
     from blendrec.api import fit
-    from blendrec.recommender import Recommender
+    from blendrec.serving.recommender import Recommender
 
     load = Recommender.load
 
@@ -15,8 +15,8 @@ __all__ = ["BlendrecError", "Recommender", "fit", "load"]
 
 _LAZY = {
     "fit": "blendrec.api:fit",
-    "load": "blendrec.recommender:Recommender.load",
-    "Recommender": "blendrec.recommender:Recommender",
+    "load": "blendrec.serving.recommender:Recommender.load",
+    "Recommender": "blendrec.serving.recommender:Recommender",
 }
 
 

@@ -6,24 +6,24 @@ from typing import Any
 import pandas as pd
 
 from blendrec import parallel
+from blendrec.blend.ensemble import Ensemble
 from blendrec.blend.fitting import line_up
-from blendrec.catalogue import Catalogue
 from blendrec.config import Config
 from blendrec.config import preset as read_preset
-from blendrec.dataset import Dataset
-from blendrec.ensemble import Ensemble
+from blendrec.data.dataset import Dataset
+from blendrec.data.matching import check_file
+from blendrec.data.splits import covers_targets, make_split
 from blendrec.errors import BlendrecError
-from blendrec.leaderboard import HeldOut, fit_and_score
-from blendrec.matching import check_file
+from blendrec.evaluation.leaderboard import HeldOut, fit_and_score
 from blendrec.models.base import Context, StageParams
-from blendrec.predictor import Predictor
-from blendrec.progress import Progress, log
+from blendrec.models.predictor import Predictor
 from blendrec.reading.options import FileOptions
 from blendrec.reading.pairs import read_pairs
 from blendrec.reading.ratings import read_ratings
 from blendrec.reading.titles import read_titles
-from blendrec.recommender import Recommender, Table
-from blendrec.splits import covers_targets, make_split
+from blendrec.runtime.progress import Progress, log
+from blendrec.serving.catalogue import Catalogue
+from blendrec.serving.recommender import Recommender, Table
 
 ARGUMENTS = {
     "ratings": "ratings",

@@ -40,8 +40,8 @@ def _file_options(args: argparse.Namespace) -> FileOptions:
 
 def _spare_config_files(args: argparse.Namespace) -> None:
     """Snakemake gets only a merged copy, so the workflow's check must be told of the originals."""
-    from blendrec.launch import CONFIG_NAME
-    from blendrec.passthrough import Passthrough
+    from blendrec.workflow.launch import CONFIG_NAME
+    from blendrec.workflow.passthrough import Passthrough
 
     files = [args.config] if args.config else []
     if args.snakemake:
@@ -54,8 +54,8 @@ def _spare_config_files(args: argparse.Namespace) -> None:
 
 def _run(args: argparse.Namespace) -> int:
     from blendrec.config import Config, merged, preset, read_yaml
-    from blendrec.launch import absolute, run_workflow
     from blendrec.parallel import usable_cores
+    from blendrec.workflow.launch import absolute, run_workflow
 
     own = read_yaml(args.config) if args.config else {}
     config = preset(args.preset, {"data": {"queries": None}}, own)
@@ -82,13 +82,13 @@ def _inspect(args: argparse.Namespace) -> None:
 
 
 def _show(table: Any) -> None:
-    from blendrec.tables import csv_text
+    from blendrec.storage.parquet import csv_text
 
     sys.stdout.buffer.write(csv_text(table).encode())
 
 
 def _recommend(args: argparse.Namespace) -> None:
-    from blendrec.recommender import NEW_USER, Recommender
+    from blendrec.serving.recommender import NEW_USER, Recommender
 
     model, user = Recommender.load(args.model), args.user
     if args.ratings:
@@ -100,7 +100,7 @@ def _recommend(args: argparse.Namespace) -> None:
 
 
 def _similar(args: argparse.Namespace) -> None:
-    from blendrec.recommender import Recommender
+    from blendrec.serving.recommender import Recommender
 
     _show(Recommender.load(args.model).similar(args.item, args.n))
 

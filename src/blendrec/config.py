@@ -13,13 +13,13 @@ from pydantic import Field
 
 from blendrec.blend.base import BlendSettings
 from blendrec.blend.comparing import CompareSettings
+from blendrec.data.splits import INNER, SplitSettings
 from blendrec.errors import BlendrecError
 from blendrec.models import FAMILIES
 from blendrec.models.base import Params
-from blendrec.ranking.settings import RecommendSettings
+from blendrec.rankers.settings import RecommendSettings
 from blendrec.reading.options import FileOptions
 from blendrec.settings import Settings, suggestion, validate
-from blendrec.splits import INNER, SplitSettings
 
 _PACKAGE = Path(__file__).parent
 WORKFLOW = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]

@@ -14,8 +14,8 @@ from functools import cache
 
 import numpy as np
 
-from blendrec import blas, cgroups
 from blendrec.arrays import Floats, Ints
+from blendrec.runtime import blas, cgroups
 
 PRODUCT_BLOCK = 1024
 

@@ -13,11 +13,11 @@ import pyarrow as pa
 from pyarrow import csv
 
 from blendrec.arrays import Floats, Ints
+from blendrec.data.ids import pair_keys
 from blendrec.errors import BlendrecError
-from blendrec.files import atomic
-from blendrec.ids import pair_keys
-from blendrec.linalg import pair_dots
-from blendrec.submission import write_submission
+from blendrec.kernels.linalg import pair_dots
+from blendrec.storage.files import atomic
+from blendrec.storage.submission import write_submission
 
 RANK = 6
 GROUPS = 48

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from blendrec.dataset import Dataset
-from blendrec.linalg import centred_directions
+from blendrec.data.dataset import Dataset
+from blendrec.kernels.linalg import centred_directions
 from blendrec.models.bfm.neighbours import EFFECT_VARIANCE, SHARPNESS, Neighbours
-from blendrec.pattern import Pattern, PatternParams
-from blendrec.pattern.ease import Ease, restricted
 from blendrec.ratings import Known, Ratings
+from blendrec.stages.pattern import Pattern, PatternParams
+from blendrec.stages.pattern.ease import Ease, restricted
 from blendrec.synthetic import synthetic_ratings
 
 

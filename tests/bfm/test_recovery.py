@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from blendrec import metrics
 from blendrec.errors import BlendrecError
+from blendrec.evaluation import metrics
 from blendrec.models.base import Context, Pairs
 from blendrec.models.bfm import BFM, BFMParams
 from blendrec.models.bfm.average import Average

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from blendrec.files import atomic
+from blendrec.storage.files import atomic
 
 
 def write_folder(path, text):
@@ -53,7 +53,7 @@ def test_ctrl_c_at_any_step_leaves_the_old_folder(renames, tmp_path, monkeypatch
 
 
 def test_the_next_writer_clears_what_a_killed_one_left(tmp_path):
-    code = "import os; from blendrec.files import atomic\n"
+    code = "import os; from blendrec.storage.files import atomic\n"
     code += "with atomic('x') as partial: partial.write_text('half'); os._exit(0)"
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     assert texts_in(tmp_path) == ["half"]

@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from blendrec import progress
+from blendrec.runtime import progress
 
 
 def test_the_eta_leaves_out_a_slow_first_step(monkeypatch, caplog):

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from blendrec.data.resemblance import judge_queries
 from blendrec.reading.pairs import read_pairs
 from blendrec.reading.ratings import read_ratings
-from blendrec.resemblance import judge_queries
 from blendrec.synthetic import synthetic_ratings
 
 

@@ -6,10 +6,11 @@ import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
-from blendrec import BlendrecError, metrics
+from blendrec import BlendrecError
 from blendrec.blend.base import BlendSettings
 from blendrec.blend.fitting import line_up
-from blendrec.leaderboard import HeldOut, cv_table, fit_and_score, score_model
+from blendrec.evaluation import metrics
+from blendrec.evaluation.leaderboard import HeldOut, cv_table, fit_and_score, score_model
 
 rng = np.random.default_rng(0)
 USERS = rng.integers(150, size=2000)

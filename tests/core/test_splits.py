@@ -4,7 +4,7 @@ import pytest
 from sklearn.model_selection import KFold, train_test_split
 
 from blendrec import BlendrecError
-from blendrec.splits import SplitSettings, make_split
+from blendrec.data.splits import SplitSettings, make_split
 from blendrec.synthetic import synthetic_ratings
 
 RATINGS = synthetic_ratings(40, 30, 503)

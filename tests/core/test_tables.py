@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from awkward import AWKWARD, guarded
 
-from blendrec import BlendrecError, tables
-from blendrec.ids import Ids
-from blendrec.matching import check_file
+from blendrec import BlendrecError
+from blendrec.data.ids import Ids
+from blendrec.data.matching import check_file
+from blendrec.storage import parquet as tables
 from blendrec.synthetic import synthetic_ratings
 
 

@@ -12,13 +12,14 @@ import yaml
 from every_family import MODELS
 
 import blendrec
-from blendrec import metrics, parallel
+from blendrec import parallel
 from blendrec.blend.base import blended
 from blendrec.config import WORKFLOW
-from blendrec.dataset import Dataset
+from blendrec.data.dataset import Dataset
+from blendrec.evaluation import metrics
 from blendrec.models import FAMILIES, Entry
 from blendrec.models.base import Context, Pairs
-from blendrec.predictor import Predictor
+from blendrec.models.predictor import Predictor
 from blendrec.ratings import Ratings
 
 SCALES = {

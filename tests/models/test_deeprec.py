@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from small_ratings import all_scores, as_ratings, small_matrix
 
-from blendrec.models import neural
 from blendrec.models.base import Context
 from blendrec.models.deeprec import DeepRec, DeepRecParams
+from blendrec.models.shared import neural
 
 torch = pytest.importorskip("torch")
 

@@ -7,8 +7,8 @@ from blendrec.errors import BlendrecError
 from blendrec.models import als, funksvd
 from blendrec.models.als import ALS, ALSParams
 from blendrec.models.base import Context
-from blendrec.models.factors import Side
 from blendrec.models.funksvd import FunkSVD, FunkSVDParams
+from blendrec.models.shared.factors import Side
 from blendrec.models.svd import SVD
 
 

@@ -5,12 +5,13 @@ import pytest
 from pydantic import ValidationError
 from small_ratings import SCALES, all_scores, as_ratings, small_matrix
 
-from blendrec import parallel, store
+from blendrec import parallel
 from blendrec.models.base import Context, Pairs
-from blendrec.models.knn import KNN, KNNParams, kernels
-from blendrec.models.knn import similarity as stage
-from blendrec.models.knn.similarity import Similarity, SimilarityParams
+from blendrec.models.knn import KNN, KNNParams
 from blendrec.ratings import Ratings, Shape
+from blendrec.stages.similarity import kernels, stage
+from blendrec.stages.similarity.stage import Similarity, SimilarityParams
+from blendrec.storage import store
 
 MEASURES = [
     *product(["cosine", "pcc"], kernels.WEIGHTINGS, ["all", "corated"]),

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from small_ratings import as_ratings, small_matrix
 
-from blendrec.models import neural
 from blendrec.models.lightgcn import LightGCNParams
+from blendrec.models.shared import neural
 
 torch = pytest.importorskip("torch")
 

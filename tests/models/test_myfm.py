@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from small_ratings import all_scores, as_ratings, small_matrix
 
-from blendrec import store
 from blendrec.models.base import Context
 from blendrec.models.myfm import MyFM, MyFMParams, collapse, feature_block, run_library
+from blendrec.storage import store
 
 pytestmark = pytest.mark.filterwarnings("ignore:pkg_resources is deprecated")
 
@@ -85,7 +85,7 @@ def test_a_fit_prints_only_our_progress_and_nothing_else_imports_the_library():
     script = """
 import logging, sys
 from small_ratings import as_ratings, small_matrix
-from blendrec import progress
+from blendrec.runtime import progress
 from blendrec.models.base import Context
 from blendrec.models.myfm import MyFM
 assert "myfm" not in sys.modules

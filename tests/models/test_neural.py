@@ -9,14 +9,15 @@ import numpy as np
 import pytest
 from small_ratings import SCALES, all_scores, as_ratings, small_matrix
 
-from blendrec import parallel, store
+from blendrec import parallel
 from blendrec.errors import BlendrecError
-from blendrec.models import devices, neural
 from blendrec.models.base import Context, Pairs
 from blendrec.models.baseline import Baseline, BaselineParams
 from blendrec.models.deeprec import DeepRec
 from blendrec.models.lightgcn import LightGCN
-from blendrec.progress import Progress
+from blendrec.models.shared import devices, neural
+from blendrec.runtime.progress import Progress
+from blendrec.storage import store
 
 torch = pytest.importorskip("torch")
 
@@ -45,7 +46,7 @@ def test_checking_and_scoring_do_not_import_torch(tmp_path):
     script = """
 import sys
 import numpy as np
-from blendrec import store
+from blendrec.storage import store
 from blendrec.models.base import Pairs
 from blendrec.models.deeprec import DeepRec
 from blendrec.models.lightgcn import LightGCN
@@ -161,7 +162,7 @@ def test_gpus_are_claimed_by_uuid_and_freed_after_an_error(lock_folder):
 
 def test_a_job_waits_for_the_gpu_until_its_holder_is_killed(lock_folder):
     script = """
-from blendrec.models.devices import claim_gpu
+from blendrec.models.shared.devices import claim_gpu
 with claim_gpu(["a"]):
     input("held\\n")
 """

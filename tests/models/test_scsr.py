@@ -6,12 +6,12 @@ from small_ratings import SCALES, all_scores, as_ratings, small_matrix
 
 from blendrec import parallel
 from blendrec.errors import BlendrecError
-from blendrec.memory import require_memory
 from blendrec.models.base import Context
-from blendrec.models.knn.similarity import Similarity
 from blendrec.models.scsr import SCSR, SCSRParams, model
 from blendrec.models.scsr.reinforce import sample
 from blendrec.ratings import Shape
+from blendrec.runtime.memory import require_memory
+from blendrec.stages.similarity.stage import Similarity
 
 
 def brute_force(scaled, own, other, alpha):

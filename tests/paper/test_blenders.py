@@ -9,13 +9,14 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neural_network import MLPRegressor
 
-from blendrec import parallel, store
+from blendrec import parallel
 from blendrec.blend import BLENDERS, base
 from blendrec.blend.base import BlendSettings, predictions
 from blendrec.blend.fitting import Blend, cross_validate
 from blendrec.blend.selection import forward_selection
 from blendrec.config import Config, merged, preset
 from blendrec.errors import BlendrecError
+from blendrec.storage import store
 
 METHODS = ["ridge", "lasso", "mlp", "xgboost", "forest"]
 SMALL = {"mlp": {"epochs": 30}, "xgboost": {"trees": 30}, "forest": {"trees": 10, "depth": 4}}
@@ -90,7 +91,7 @@ def test_saved_blends_predict_without_their_libraries(tmp_path):
     script = """
 import sys, numpy as np
 sys.modules.update(sklearn=None, xgboost=None)
-from blendrec import store
+from blendrec.storage import store
 from blendrec.blend.fitting import Blend
 members = {name: {"prediction": x} for name, x in np.load("members.npz").items()}
 blends = {name: store.load(Blend, name) for name in sys.argv[1:]}

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from blendrec.errors import BlendrecError
-from blendrec.models import devices
+from blendrec.models.shared import devices
 
 torch = pytest.importorskip("torch")
 

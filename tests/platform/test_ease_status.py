@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from blendrec.errors import BlendrecError
-from blendrec.pattern.ease import Ease
 from blendrec.ratings import Rows
+from blendrec.stages.pattern.ease import Ease
 
 
 def alike(users, items):

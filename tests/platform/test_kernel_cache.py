@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import blendrec
-from blendrec import numba_cache
+from blendrec.runtime import numba_cache
 
 HELPER = "from blendrec.kernels import inline\n@inline\ndef value():\n    return {}\n"
 USER = """from blendrec.kernels import kernel

@@ -8,10 +8,11 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from blendrec import cgroups, memory, parallel
+from blendrec import parallel
 from blendrec.errors import BlendrecError
-from blendrec.memory import MIB, memory_limit, require_memory
 from blendrec.ratings import Shape
+from blendrec.runtime import cgroups, memory
+from blendrec.runtime.memory import MIB, memory_limit, require_memory
 
 V1_UNLIMITED = 9223372036854771712
 V2 = "30 25 0:26 {root} {top} rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate"
@@ -113,5 +114,5 @@ def test_the_peak_on_windows_is_the_peak_working_set(monkeypatch):
 
 
 def test_limits_need_no_numba():
-    code = "import sys, blendrec.memory; assert not {'numba', 'numpy'} & sys.modules.keys()"
+    code = "import sys, blendrec.runtime.memory; assert not {'numba', 'numpy'} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", code], check=True)

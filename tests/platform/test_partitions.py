@@ -4,9 +4,10 @@ import math
 
 import pytest
 
-from blendrec import sizing, slurm
-from blendrec.memory import MIB
-from blendrec.slurm import Destination
+from blendrec.runtime import slurm
+from blendrec.runtime.memory import MIB
+from blendrec.runtime.slurm import Destination
+from blendrec.workflow import sizing
 
 NODES = """\
 short|4000|4|UNLIMITED|idle~|(null)

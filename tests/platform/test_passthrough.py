@@ -10,9 +10,10 @@ import pytest
 from project import BIASES_ONLY, Project
 from snakemake import cli as snakemake_cli
 
-from blendrec import cli, launch
+from blendrec import cli
 from blendrec.config import Config, read_yaml
-from blendrec.memory import MIB
+from blendrec.runtime.memory import MIB
+from blendrec.workflow import launch
 
 
 @pytest.fixture

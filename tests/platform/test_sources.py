@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import blendrec
-from blendrec import fingerprint
+from blendrec.workflow import fingerprint
 
 UNIX_ONLY = {
     "curses",

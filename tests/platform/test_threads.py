@@ -10,8 +10,9 @@ import scipy.linalg  # noqa: F401  (so that its BLAS is among those counted)
 from project import Project
 from threadpoolctl import OpenBLASController, threadpool_info, threadpool_limits
 
-from blendrec import blas, parallel
-from blendrec.files import read_json
+from blendrec import parallel
+from blendrec.runtime import blas
+from blendrec.storage.files import read_json
 from blendrec.synthetic import write_synthetic
 
 needs_two_cores = pytest.mark.skipif(parallel.usable_cores() < 2, reason="needs two cores")

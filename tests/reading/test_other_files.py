@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from blendrec import submission
 from blendrec.errors import BlendrecError
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.history import read_history
 from blendrec.reading.pairs import is_kaggle_layout, read_pairs
 from blendrec.reading.ratings import read_ratings
 from blendrec.reading.titles import read_titles
-from blendrec.submission import write_submission
-from blendrec.tables import read_table, write_table
+from blendrec.storage import submission
+from blendrec.storage.parquet import read_table, write_table
+from blendrec.storage.submission import write_submission
 
 JUNK = ["", ",", ",3", ",junk", ",4,5", ",a b c d e f"]
 

@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 import blendrec
 from blendrec import BlendrecError
 from blendrec.config import WORKFLOW
-from blendrec.metrics import rmse
+from blendrec.evaluation.metrics import rmse
 from blendrec.synthetic import synthetic_ratings
 
 QUICK = {"models": SHORT_CHAINS}

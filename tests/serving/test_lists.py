@@ -6,10 +6,10 @@ import pytest
 from scipy.stats import norm
 from sklearn.metrics import ndcg_score
 
-from blendrec.ranking import picker as picking
-from blendrec.ranking import top
-from blendrec.ranking.quality import list_quality, ranking_table
-from blendrec.ranking.similar import SHRINKAGE
+from blendrec.rankers import picker as picking
+from blendrec.rankers import top
+from blendrec.rankers.similar import SHRINKAGE
+from blendrec.serving.quality import list_quality, ranking_table
 
 
 @pytest.fixture(scope="module")

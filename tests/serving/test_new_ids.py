@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 import blendrec
 from blendrec.blend.newcomers import mean_weights
-from blendrec.metrics import coverage, rmse
+from blendrec.evaluation.metrics import coverage, rmse
 from blendrec.synthetic import synthetic_ratings
 
 QUICK = {"models": SHORT_CHAINS}

@@ -8,7 +8,7 @@ import released
 from every_family import MODELS
 
 import blendrec
-from blendrec.saved.folder import read_tree
+from blendrec.serving.saved.folder import read_tree
 
 # A fold-in may sample, so its predictions can move with the random streams.
 TOLERANCES = {"folded_in": 0.15}

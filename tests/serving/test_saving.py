@@ -14,9 +14,9 @@ from watching import content_of
 import blendrec
 from blendrec import BlendrecError
 from blendrec.blend.fitting import Blend
-from blendrec.files import read_json
-from blendrec.saved import folder as model_folder
-from blendrec.saved import format1
+from blendrec.serving.saved import folder as model_folder
+from blendrec.serving.saved import format1
+from blendrec.storage.files import read_json
 
 FILES = {"model.json", "blendrec.npz"}
 

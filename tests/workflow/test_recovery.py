@@ -26,7 +26,7 @@ PAUSE = """        yield partial
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     tree = copy_tree(tmp_path_factory.mktemp("tree"))
-    files = tree / "src/blendrec/files.py"
+    files = tree / "src/blendrec/storage/files.py"
     files.write_text(files.read_text().replace("        yield partial\n", PAUSE))
     project = Project(tmp_path_factory.mktemp("work"), BIASES_ONLY, tree)
     project.run(SUBMISSION)

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import pytest
 from project import BIASES_ONLY, Project, copy_tree
 
-from blendrec.files import read_json
-from blendrec.fingerprint import file_hash
+from blendrec.storage.files import read_json
+from blendrec.workflow.fingerprint import file_hash
 
 TARGETS = "results/leaderboard.csv", "results/submission.csv"
 MODELS = {
@@ -91,8 +91,8 @@ def test_swapping_two_settings_reruns_that_model_alone(project):
     ("module", "fits"),
     [
         ("models/svd.py", {"models/low_rank/holdout"}),
-        ("models/factors.py", {"models/low_rank/holdout", "models/funk/holdout"}),
-        ("leaderboard.py", set()),
+        ("models/shared/factors.py", {"models/low_rank/holdout", "models/funk/holdout"}),
+        ("evaluation/leaderboard.py", set()),
     ],
 )
 def test_edited_code_reruns_the_jobs_that_import_it(project, module, fits):

@@ -116,7 +116,7 @@ def test_a_clusters_limit_is_its_largest_node(too_large):
 def test_slurm_answers_for_a_hidden_partition_and_for_a_step_without_its_variables(tmp_path):
     """Snakemake's job steps start without SLURM_MEM_PER_NODE."""
     (tmp_path / "ask.py").write_text(
-        "from blendrec.slurm import *\n"
+        "from blendrec.runtime.slurm import *\n"
         "node = largest_node(Destination(('hidden',), gpu=True))\n"
         "print(node.bytes // MIB, node.cores, int(granted_bytes() / MIB))"
     )

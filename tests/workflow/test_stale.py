@@ -4,7 +4,7 @@ import shutil
 
 from project import BIASES_ONLY, Project
 
-from blendrec.files import read_json, write_json
+from blendrec.storage.files import read_json, write_json
 
 RATINGS, SUBMISSION = "results/data/ratings.parquet", "results/submission.csv"
 PUBLISHED = {"model/model.json", "model/blendrec.npz", "recommendations.csv", "similar_items.csv"}

@@ -3,8 +3,8 @@ import shutil
 from pathlib import Path
 
 from blendrec.config import read_yaml
-from blendrec.plan import stop
-from blendrec.slurm import Destination
+from blendrec.workflow.plan import stop
+from blendrec.runtime.slurm import Destination
 
 
 def partitions_to_choose_from():

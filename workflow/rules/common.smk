@@ -5,14 +5,14 @@ import shlex
 import sys
 import time
 
-from blendrec import sizing
+from blendrec.workflow import sizing
 from blendrec.blend import BLENDERS
 from blendrec.config import MODEL_NAME
-from blendrec.console import repeat_errors
-from blendrec.jobs.harness import ERROR_PREFIX
+from blendrec.workflow.console import repeat_errors
+from blendrec.workflow.job import ERROR_PREFIX
 from blendrec.models import FAMILIES, STAGES
 from blendrec.models.base import Cost
-from blendrec.plan import Plan, job, stop
+from blendrec.workflow.plan import Plan, job, stop
 
 
 include: "cluster.smk"

@@ -1,6 +1,6 @@
 from blendrec.config import preset_files
 from blendrec.errors import BlendrecError
-from blendrec.plan import stop
+from blendrec.workflow.plan import stop
 
 try:
     extended = preset_files(str(config["extends"]) if "extends" in config else None)

@@ -1,6 +1,6 @@
 from functools import cache
 
-from blendrec.fingerprint import file_hash
+from blendrec.workflow.fingerprint import file_hash
 from blendrec.report import TEMPLATES
 from blendrec.report.upstream import upstream
 

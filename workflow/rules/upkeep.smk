@@ -1,10 +1,10 @@
 import os
 
 from blendrec.cli import CONFIG_VARIABLE
-from blendrec.upkeep import guards, stale
-from blendrec.upkeep.ancient import check_jobs_past_ancient_inputs
-from blendrec.upkeep.jobs import Jobs
-from blendrec.upkeep.places import published, published_files
+from blendrec.workflow.upkeep import guards, stale
+from blendrec.workflow.upkeep.ancient import check_jobs_past_ancient_inputs
+from blendrec.workflow.upkeep.jobs import Jobs
+from blendrec.workflow.upkeep.places import published, published_files
 
 RECORDED = [each for each in workflow.rules if each.output.get("record")]
 known_jobs = Jobs(workflow.rules)

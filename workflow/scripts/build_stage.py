@@ -1,5 +1,5 @@
-from blendrec.jobs.fit import build_stage
-from blendrec.jobs.harness import running
+from blendrec.steps.fit import build_stage
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

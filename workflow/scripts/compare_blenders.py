@@ -1,5 +1,5 @@
-from blendrec.jobs.compare import write_blenders
-from blendrec.jobs.harness import running
+from blendrec.steps.compare import write_blenders
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

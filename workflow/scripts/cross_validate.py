@@ -1,5 +1,5 @@
-from blendrec.jobs.evaluate import write_cv
-from blendrec.jobs.harness import running
+from blendrec.steps.evaluate import write_cv
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

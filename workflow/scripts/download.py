@@ -1,5 +1,5 @@
-from blendrec.download import download
-from blendrec.jobs.harness import logged
+from blendrec.workflow.download import download
+from blendrec.workflow.job import logged
 
 with logged(snakemake):
     download()

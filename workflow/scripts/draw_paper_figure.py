@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.paper import draw_paper_figure
+from blendrec.steps.paper import draw_paper_figure
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.recommend import write_similar
+from blendrec.steps.recommend import write_similar
+from blendrec.workflow.job import running
 
 with running(snakemake) as job:
     write_similar(job.settings, snakemake.params.model, snakemake.params.published)

@@ -1,5 +1,5 @@
-from blendrec.jobs.fit import fit_model, read_dataset
-from blendrec.jobs.harness import running
+from blendrec.steps.fit import fit_model, read_dataset
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

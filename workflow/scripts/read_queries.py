@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.read import Rated, queries
+from blendrec.steps.read import Rated, queries
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

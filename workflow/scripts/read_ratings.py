@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.read import ratings
+from blendrec.steps.read import ratings
+from blendrec.workflow.job import running
 
 source, outputs = snakemake.params.sources[0], snakemake.output
 

@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.recommend import write_lists
+from blendrec.steps.recommend import write_lists
+from blendrec.workflow.job import running
 
 with running(snakemake) as job:
     write_lists(job.settings, snakemake.params.model, snakemake.params.published)

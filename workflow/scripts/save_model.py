@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
-from blendrec.jobs.harness import running
-from blendrec.jobs.recommend import save_model
+from blendrec.steps.recommend import save_model
+from blendrec.workflow.job import running
 
 inputs = SimpleNamespace(**dict(snakemake.input.items()), titles=snakemake.params.titles)
 

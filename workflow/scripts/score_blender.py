@@ -1,5 +1,5 @@
-from blendrec.jobs.compare import score_blender
-from blendrec.jobs.harness import running
+from blendrec.steps.compare import score_blender
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.recommend import write_ranking
+from blendrec.steps.recommend import write_ranking
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.selection import write_selection
+from blendrec.steps.selection import write_selection
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

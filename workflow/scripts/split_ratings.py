@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.split import write_split
+from blendrec.steps.split import write_split
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.paper import write_paper_table
+from blendrec.steps.paper import write_paper_table
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

@@ -1,5 +1,5 @@
-from blendrec.jobs.harness import running
-from blendrec.jobs.report import write_report
+from blendrec.steps.report import write_report
+from blendrec.workflow.job import running
 
 with running(snakemake) as job:
     write_report(job.settings, snakemake.input, snakemake.output)

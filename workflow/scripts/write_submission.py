@@ -1,5 +1,5 @@
-from blendrec.jobs.blend import submit
-from blendrec.jobs.harness import running
+from blendrec.steps.blend import submit
+from blendrec.workflow.job import running
 
 inputs, outputs = snakemake.input, snakemake.output
 

@@ -98,7 +98,7 @@ def predictions(members: Members) -> Floats:
 
 @dataclass(frozen=True)
 class Blender(ABC):
-    """A fitted blender: a frozen dataclass whose fields `blendrec.store` can save."""
+    """A fitted blender: a frozen dataclass whose fields `blendrec.storage.store` can save."""
 
     @classmethod
     @abstractmethod

@@ -11,11 +11,11 @@ from blendrec.arrays import Floats, Ints, Mask
 from blendrec.blend import BLENDERS
 from blendrec.blend.base import Blender, BlendSettings, Members, blended, predictions, take
 from blendrec.blend.newcomers import mean_weights
+from blendrec.data.ids import Ids
+from blendrec.data.kinds import KINDS, NEW_KINDS, Kind, kinds_of
+from blendrec.data.splits import fold_numbers, shuffled_places
 from blendrec.errors import BlendrecError
-from blendrec.ids import Ids
-from blendrec.kinds import KINDS, NEW_KINDS, Kind, kinds_of
-from blendrec.metrics import rmse, std_scale
-from blendrec.splits import fold_numbers, shuffled_places
+from blendrec.evaluation.metrics import rmse, std_scale
 
 FEWEST_KNOWN = 30  # With fewer known pairs, the blender learns from all rows.
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numba
 
-from blendrec.numba_cache import enable_caching
+from blendrec.runtime.numba_cache import enable_caching
 
 _SOURCE = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _HASH = hashlib.sha256(_SOURCE).hexdigest()

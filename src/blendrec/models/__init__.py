@@ -35,6 +35,6 @@ FAMILIES = {
 
 # A stage is a storable dataclass with a `Params` class and a classmethod `build(params, train)`.
 STAGES = {
-    "pattern": Entry("blendrec.pattern:Pattern", threaded=False),
-    "similarity": Entry("blendrec.models.knn.similarity:Similarity"),
+    "pattern": Entry("blendrec.stages.pattern:Pattern", threaded=False),
+    "similarity": Entry("blendrec.stages.similarity.stage:Similarity"),
 }

@@ -12,7 +12,7 @@ from blendrec.arrays import Floats, Ints
 from blendrec.kernels import inline, summing_kernel
 from blendrec.kernels.lanes import LANES, aligned_zeros, load, padded, splat, store
 from blendrec.models.base import Context, Cost
-from blendrec.models.factors import EpochModel, EpochParams, Side, singular_sides
+from blendrec.models.shared.factors import EpochModel, EpochParams, Side, singular_sides
 from blendrec.ratings import Ratings, Rows, Shape
 
 CHUNK = 128  # Ratings gathered at once: few enough to stay in the first-level cache.

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from blendrec.arrays import Floats, Ints
-from blendrec.progress import Progress
 from blendrec.ratings import Ratings, Shape
+from blendrec.runtime.progress import Progress
 from blendrec.settings import Settings
 
 if TYPE_CHECKING:
-    from blendrec.pattern import Pattern
+    from blendrec.stages.pattern import Pattern
 
 
 class Cost(NamedTuple):
@@ -78,7 +78,7 @@ class Pairs:
 
 @dataclass(frozen=True)
 class Model(ABC):
-    """A fitted model: a frozen dataclass whose fields `blendrec.store` can save.
+    """A fitted model: a frozen dataclass whose fields `blendrec.storage.store` can save.
 
     Shared code owns raw ids, clipping and files. It also replaces the score of any pair whose user
     or item has no rating, unless the family sets `scores_unrated`; such a score may be anything.

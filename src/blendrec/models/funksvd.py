@@ -10,7 +10,7 @@ from pydantic import Field
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import summing_kernel
 from blendrec.models.base import Cost
-from blendrec.models.factors import EpochModel, EpochParams, Side
+from blendrec.models.shared.factors import EpochModel, EpochParams, Side
 from blendrec.ratings import Ratings, Shape
 
 

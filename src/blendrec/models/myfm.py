@@ -11,10 +11,10 @@ import numpy as np
 from pydantic import Field
 
 from blendrec.arrays import Floats
-from blendrec.linalg import pair_dots
+from blendrec.kernels.linalg import pair_dots
 from blendrec.models.base import Context, Cost, Model, Pairs
-from blendrec.models.ordinal import BayesianParams, chances_above, expectation
-from blendrec.models.windows import Posterior, Windows
+from blendrec.models.shared.ordinal import BayesianParams, chances_above, expectation
+from blendrec.models.shared.windows import Posterior, Windows
 from blendrec.ratings import Ratings, Rows, Shape
 
 BURN_IN = 5  # As in myFM's own predictions.

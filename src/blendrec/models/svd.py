@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from pydantic import Field
 
 from blendrec.models.base import Context, Cost, Params
-from blendrec.models.factors import FactorModel, Scale, Side, singular_sides
+from blendrec.models.shared.factors import FactorModel, Scale, Side, singular_sides
 from blendrec.ratings import Ratings, Shape
 
 

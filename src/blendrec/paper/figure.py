@@ -6,7 +6,7 @@ import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
-from blendrec.files import PathLike, atomic
+from blendrec.storage.files import PathLike, atomic
 
 # Text stays text, and equal scores give an equal file.
 STYLE = {"svg.fonttype": "none", "svg.hashsalt": "blendrec", "font.family": "sans-serif"}

@@ -5,8 +5,8 @@ from blendrec.blend.base import BlendSettings
 from blendrec.config import Config
 from blendrec.errors import BlendrecError
 from blendrec.paper.rows import BLENDS, MODELS
-from blendrec.plan import job, stop
 from blendrec.settings import validate
+from blendrec.workflow.plan import job, stop
 
 USE_THE_PRESET = "Add `--configfile presets/paper.yaml`, or `--preset paper` to `blendrec run`."
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from blendrec.progress import log
 from blendrec.reading.columns import free_columns, looks_like_times
 from blendrec.reading.conventions import UNKNOWN, Conventions
 from blendrec.reading.doubts import check_against_scale
@@ -14,6 +13,7 @@ from blendrec.reading.numbers import BLANKS
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, FileOptions
 from blendrec.reading.wide import read_wide
+from blendrec.runtime.progress import log
 
 
 def read_history(

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from blendrec.errors import BlendrecError
-from blendrec.progress import log
 from blendrec.reading.columns import (
     WIDE_HINT,
     fill_columns,
@@ -21,6 +20,7 @@ from blendrec.reading.names import plain, role_of
 from blendrec.reading.numbers import parse_numbers, ratings_column
 from blendrec.reading.table import Coded, Table
 from blendrec.reading.times import times_column
+from blendrec.runtime.progress import log
 
 
 def read_long(top: Top, user_needed: bool = True, blanks: Sequence[str] = ()) -> Entries:

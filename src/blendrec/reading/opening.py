@@ -17,7 +17,6 @@ import pandas as pd
 import pyarrow as pa
 
 from blendrec.errors import BlendrecError
-from blendrec.files import PathLike
 from blendrec.reading import limits
 from blendrec.reading.choosing import choose
 from blendrec.reading.delimited import Delimited
@@ -29,6 +28,7 @@ from blendrec.reading.parts import files_of
 from blendrec.reading.source import Source
 from blendrec.reading.typed import Frame
 from blendrec.reading.workbook import is_workbook, open_sheet
+from blendrec.storage.files import PathLike
 
 Input: TypeAlias = PathLike | pd.DataFrame
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from blendrec import metrics
 from blendrec.arrays import Floats
+from blendrec.evaluation import metrics
 from blendrec.report import TEMPLATES, analysis
 from blendrec.report.drawing import Axis, line_chart, rule_graph
 

@@ -7,7 +7,7 @@ as an input, so that it shows this config's jobs and no leftover of an earlier o
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from blendrec.upkeep.jobs import Jobs, RuleJob
+from blendrec.workflow.upkeep.jobs import Jobs, RuleJob
 
 
 class Upstream(NamedTuple):

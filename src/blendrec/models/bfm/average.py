@@ -3,7 +3,7 @@
 import numpy as np
 
 from blendrec.models.bfm.chain import Chain
-from blendrec.models.windows import Posterior, Windows
+from blendrec.models.shared.windows import Posterior, Windows
 
 
 class Average(Windows):

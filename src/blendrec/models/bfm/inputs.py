@@ -10,8 +10,8 @@ from blendrec.kernels.lanes import LANES
 from blendrec.models.bfm.params import BFMParams
 from blendrec.models.bfm.prior import Basis
 from blendrec.models.bfm.sweep import Observed
-from blendrec.pattern import Pattern, spectral
 from blendrec.ratings import Ratings, Rows
+from blendrec.stages.pattern import Pattern, spectral
 
 
 @dataclass(frozen=True)

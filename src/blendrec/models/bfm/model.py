@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from blendrec.arrays import Floats, Ints
-from blendrec.linalg import pair_dots
+from blendrec.kernels.linalg import pair_dots
 from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.bfm.average import Average, Posterior
 from blendrec.models.bfm.chain import Chain
@@ -16,10 +16,10 @@ from blendrec.models.bfm.newcomer import Newcomer
 from blendrec.models.bfm.params import BFMParams
 from blendrec.models.bfm.strangers import Strangers
 from blendrec.models.bfm.sweep import Layout
-from blendrec.models.ordinal import chances_above, expectation
-from blendrec.pattern import Pattern
-from blendrec.pattern.stage import PAIR_FEATURES
+from blendrec.models.shared.ordinal import chances_above, expectation
 from blendrec.ratings import Ratings, Rows
+from blendrec.stages.pattern import Pattern
+from blendrec.stages.pattern.stage import PAIR_FEATURES
 
 BLOCK = 1 << 20  # Pairs scored at once, which bounds the memory.
 

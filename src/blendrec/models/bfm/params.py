@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from blendrec.models.base import Cost, StageParams
-from blendrec.models.ordinal import BayesianParams
-from blendrec.pattern import PatternParams
+from blendrec.models.shared.ordinal import BayesianParams
 from blendrec.ratings import Shape
+from blendrec.stages.pattern import PatternParams
 
 
 class BFMParams(BayesianParams):

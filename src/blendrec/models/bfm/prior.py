@@ -13,7 +13,7 @@ import numpy as np
 
 from blendrec import parallel
 from blendrec.arrays import Floats
-from blendrec.linalg import principal_axes
+from blendrec.kernels.linalg import principal_axes
 
 STRENGTHS = np.geomspace(1e-3, 1e2, 34)  # The variance that features explain, over the rest.
 POWERS = (1.0, 2.0, 3.0, 4.0)  # 2 is a ridge regression on the features as they are.

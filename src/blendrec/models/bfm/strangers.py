@@ -13,8 +13,8 @@ from blendrec.arrays import Floats, Ints, Mask
 from blendrec.models.base import Context, Pairs
 from blendrec.models.baseline import Baseline, BaselineParams
 from blendrec.models.bfm.inputs import Scale
-from blendrec.pattern import Pattern
 from blendrec.ratings import Ratings
+from blendrec.stages.pattern import Pattern
 
 SMALLEST_SHARE = 0.05  # The smallest rated rows are too few to learn a prior from.
 TILTS = np.sinh(np.linspace(-5, 5, 201))  # Per deviation of the ratings.

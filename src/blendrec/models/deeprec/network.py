@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import mse_loss, selu
 
 from blendrec.arrays import Floats
-from blendrec.models.neural import Training
+from blendrec.models.shared.neural import Training
 from blendrec.ratings import Ratings
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from blendrec.arrays import Floats
-from blendrec.linalg import pair_dots
-from blendrec.models import neural
+from blendrec.kernels.linalg import pair_dots
 from blendrec.models.base import Context, Cost, Model, Pairs
+from blendrec.models.shared import neural
 from blendrec.ratings import Ratings, Shape
 
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, mse_loss
 
-from blendrec.models.neural import Training
+from blendrec.models.shared.neural import Training
 from blendrec.ratings import Ratings, group
 
 if TYPE_CHECKING:

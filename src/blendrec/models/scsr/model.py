@@ -9,11 +9,10 @@ from pydantic import Field, PositiveInt
 from blendrec import parallel
 from blendrec.arrays import Floats
 from blendrec.models.base import Context, Cost, Model, Pairs
-from blendrec.models.knn import KNN, KNNParams
-from blendrec.models.knn.model import Neighbourhood
+from blendrec.models.knn import KNN, KNNParams, Neighbourhood
 from blendrec.models.scsr.reinforce import BLOCK, reinforce, sample
-from blendrec.progress import Progress
 from blendrec.ratings import Ratings, Rows, Shape
+from blendrec.runtime.progress import Progress
 
 
 class SCSRParams(KNNParams):

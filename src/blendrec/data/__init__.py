@@ -1,0 +1,1 @@
+"""Ids, splits and indexed ratings: all that a fit may see."""

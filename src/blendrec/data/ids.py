@@ -1,0 +1,109 @@
+"""From users' own ids, which are text, to indices and back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from blendrec.arrays import Ints
+
+POINT_ZERO = r"[.,]0+$"
+
+
+def simplified(ids: pd.Index) -> pd.Index:
+    """Ids without what other programs add or drop: case, spaces, leading zeros and a `.0`."""
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(pa.array(ids, pa.large_string())))
+    text = pc.replace_substring_regex(text, r"^0*([0-9]+)([.,]0+)?$", r"\1")
+    return pd.Index(text.to_pandas())
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Strings as two plain arrays, which `blendrec.storage.store` can save."""
+
+    utf8: np.ndarray
+    offsets: Ints
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> Self:
+        array = pa.concat_arrays([pa.array(strings, pa.large_string())])
+        _, offsets, data = array.buffers()
+        ends = np.frombuffer(offsets, np.int64, len(array) + 1)
+        return cls(np.frombuffer(data or b"", np.uint8, ends[-1]), ends)
+
+    @cached_property
+    def index(self) -> pd.Index:
+        buffers = pa.py_buffer(self.offsets), pa.py_buffer(self.utf8)
+        array = pa.LargeStringArray.from_buffers(len(self.offsets) - 1, *buffers)
+        return pd.Index(array.to_pandas())
+
+
+def _categorical(ids: pd.Series) -> pd.Categorical:
+    return ids.array if isinstance(ids.array, pd.Categorical) else pd.Categorical(ids)
+
+
+@dataclass(frozen=True)
+class Ids(Texts):
+    """Known ids in order. One more index follows theirs, and stands for every unknown id."""
+
+    @classmethod
+    def among(cls, *columns: pd.Series) -> Self:
+        """Sorted by length, then text: numbers come in order, and row order changes nothing."""
+        used = [
+            pa.array(ids.categories[np.bincount(ids.codes, minlength=len(ids.categories)) > 0])
+            for ids in map(_categorical, columns)
+            if len(ids)
+        ]
+        text = pa.large_string()
+        names = pa.chunked_array([part.cast(text) for part in used], text).unique()
+        keys = pa.table({"length": pc.binary_length(names), "text": names})
+        order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
+        return cls.of(names.take(order))
+
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+    @property
+    def unknown(self) -> int:
+        return len(self) - 1
+
+    def indices(self, ids: pd.Series) -> Ints:
+        column = _categorical(ids)
+        found = self.index.get_indexer(column.categories)
+        return np.where(found < 0, self.unknown, found).astype(np.int32)[column.codes]
+
+    @cached_property
+    def simple_index(self) -> pd.Index:
+        return simplified(self.index)
+
+    def spell(self, indices: Ints) -> pd.Categorical:
+        return pd.Categorical.from_codes(indices, dtype=self._dtype, validate=False)
+
+    @cached_property
+    def _dtype(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(self.index)
+
+
+def pair_keys(users: Ints, items: Ints, n_items: int) -> Ints:
+    """One int64 per pair, ordered by user and then item."""
+    keys = users.astype(np.int64)
+    keys *= n_items
+    keys += items
+    return keys
+
+
+def stack_pairs(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The `user` and `item` columns of several tables, one after another."""
+    filled = [frame for frame in frames if len(frame)]
+    if not filled:
+        return pd.DataFrame({"user": [], "item": []}, dtype="str").astype("category")
+    columns = {}
+    for side in "user", "item":
+        ids = Ids.among(*(frame[side] for frame in filled))
+        columns[side] = ids.spell(np.concatenate([ids.indices(frame[side]) for frame in filled]))
+    return pd.DataFrame(columns)

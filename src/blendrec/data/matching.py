@@ -1,0 +1,82 @@
+"""The one check that the ids of a further input are those of the ratings."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from blendrec.data.ids import POINT_ZERO, Ids, simplified
+from blendrec.errors import BlendrecError
+from blendrec.runtime.progress import log
+
+SIDES = "user", "item"
+MOST_UNKNOWN = 0.98
+FEW_NEW = 3, 20  # Half as many as the known ids count as a few, within these bounds.
+FEWEST_RESPELLED = 3, 0.1  # As a count, and as a share of the unknown ids.
+
+
+def check_spelling(source: object, side: str, strangers: pd.Series, known: Ids) -> None:
+    """Stop if ids that are unknown are known ones in another spelling, as 12.0 is 12.
+
+    One 012 or ABC may be a new id by right, so those take several. If known ids differ only by
+    such spellings, then the spelling matters here.
+    """
+    if strangers.empty or not known.simple_index.is_unique:
+        return
+    strangers = pd.Index(np.asarray(strangers.unique(), object), dtype="str")
+    found = known.simple_index.get_indexer(simplified(strangers))
+    given, meant = strangers[found >= 0], known.index[found[found >= 0]]
+    if given.empty:
+        return
+    pointed = given.str.contains(POINT_ZERO) != meant.str.contains(POINT_ZERO)
+    count, share = FEWEST_RESPELLED
+    if pointed.any() or len(given) >= max(count, share * len(strangers)):
+        at = int(pointed.argmax())
+        raise BlendrecError(
+            f"{source}: the ids do not match. It has the {side} {given[at]!r} where the ratings "
+            f"have {meant[at]!r}. Spell the {side}s alike in both."
+        )
+
+
+def check_pairs(source: object, pairs: pd.DataFrame, known: Mapping[str, Ids]) -> pd.DataFrame:
+    """Stop at respelled ids and swapped columns. Returns which users and items are unknown."""
+    unknown = {side: ids.indices(pairs[side]) == ids.unknown for side, ids in known.items()}
+    for side, rows in unknown.items():
+        if rows.any():
+            check_spelling(source, side, pairs[side][rows], known[side])
+    if len(pairs) and min(rows.mean() for rows in unknown.values()) >= MOST_UNKNOWN:
+        users_are_items = known["item"].indices(pairs["user"]) != known["item"].unknown
+        items_are_users = known["user"].indices(pairs["item"]) != known["user"].unknown
+        if np.mean(users_are_items & items_are_users) > 0.5:
+            raise BlendrecError(
+                f"{source}: the ids do not match. Its users are the ratings' items, and its items "
+                "their users. Name its columns `user` and `item`, or swap them."
+            )
+    return pd.DataFrame(unknown, copy=False)
+
+
+def _shapes(ids: pd.Index) -> pd.Index:
+    """The forms of ids: u12 and u345 have one, and 12 has another."""
+    return ids.str.replace("[0-9]+", "0", regex=True).str.replace("[A-Za-z]+", "a", regex=True)
+
+
+def check_file(source: object, pairs: pd.DataFrame, rated: pd.DataFrame) -> None:
+    """`check_pairs` for an input of a fit, which must also have something to do with the ratings.
+
+    It may be full of new users, or of new items, if they are few or look like the known ones.
+    """
+    known = {side: Ids.among(rated[side]) for side in SIDES}
+    unknown = check_pairs(source, pairs, known)
+    strange = [side for side in SIDES if unknown[side].mean() >= MOST_UNKNOWN]
+    for side in strange:
+        strangers = Ids.among(pairs[side][unknown[side].to_numpy()]).index
+        few = len(strangers) <= np.clip(known[side].unknown / 2, *FEW_NEW)
+        alike = _shapes(strangers).isin(_shapes(known[side].index)).mean() > 0.5
+        if len(strange) == len(SIDES) or not (few or alike):
+            raise BlendrecError(
+                f"{source}: {unknown[side].mean():.0%} of its rows have {side}s with no rating, so "
+                f"the ids do not match. It has {strangers[0]!r}, and the ratings have "
+                f"{rated[side].iloc[0]!r}. Check the spelling and the column order."
+            )
+    if count := unknown.any(axis="columns").sum():
+        log.info("%s: %s pairs have a user or an item with no rating.", source, f"{count:,}")

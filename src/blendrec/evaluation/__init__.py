@@ -1,0 +1,1 @@
+"""Scores of predictions and lists. Nothing here fits anything."""

@@ -1,5 +1,0 @@
-"""The pattern of who rated what, which says much about the ratings and holds none of them."""
-
-from blendrec.pattern.stage import Pattern, PatternParams
-
-__all__ = ["Pattern", "PatternParams"]

@@ -1,0 +1,85 @@
+"""A model's folder, in which a reader finds the old model or the new one at every instant.
+
+The manifest names the format, and all else is in one archive, so one rename swaps the model. The
+folder itself is never moved or removed.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from blendrec.errors import BlendrecError
+from blendrec.serving.saved import archive, format1
+from blendrec.serving.saved.archive import DamageError
+from blendrec.storage.files import (
+    MODEL_FILES,
+    PARTIAL,
+    PathLike,
+    read_json,
+    remove_and_prune,
+    write_json,
+)
+
+FORMAT = 2
+MANIFEST, ARCHIVE = MODEL_FILES
+LITTER = {".snakemake_timestamp", ".DS_Store"}
+
+
+def _manifest(folder: Path) -> dict[str, Any] | None:
+    """None if it is missing or unreadable, or some other program's."""
+    try:
+        manifest = read_json(folder / MANIFEST)
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
+        return None
+    match manifest:
+        case {"format": int(number)} if number > FORMAT:
+            raise BlendrecError(
+                f"{folder} has format {number}, and this blendrec reads formats up to {FORMAT}. "
+                "Upgrade blendrec."
+            )
+        case {"format": 2} | {"format": 1, "files": dict()}:
+            return manifest
+    return None
+
+
+def _may_hold_a_model(folder: Path) -> bool:
+    if not folder.is_dir():
+        return not folder.exists()
+    held = {own.name for own in folder.iterdir() if not PARTIAL.fullmatch(own.name)} - LITTER
+    return not held or ARCHIVE in held or _manifest(folder) is not None
+
+
+def write_tree(tree: dict[str, Any], folder: PathLike) -> None:
+    path = Path(folder).expanduser().resolve()
+    if not _may_hold_a_model(path):
+        raise BlendrecError(f"{folder} holds something other than a saved model. Choose another.")
+    old_files = list((_manifest(path) or {}).get("files", []))
+    archive.write(tree, path / ARCHIVE)
+    if old_files:
+        # Format 1's files stay listed until they are gone, in case this save is cut short.
+        write_json({"format": FORMAT, "files": old_files}, path / MANIFEST, durable=True)
+        for name in old_files:
+            if (path / name).parent.resolve().is_relative_to(path):
+                remove_and_prune(path / name, below=path)
+    if _manifest(path) != {"format": FORMAT}:
+        write_json({"format": FORMAT}, path / MANIFEST, durable=True)
+
+
+def _read_format(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
+    if manifest["format"] == 1:
+        try:
+            return format1.read(folder, manifest)
+        except FileNotFoundError:
+            if _manifest(folder) == manifest:  # Otherwise a save has just replaced it.
+                raise
+    return archive.read(folder / ARCHIVE)
+
+
+def read_tree(folder: PathLike) -> dict[str, Any]:
+    path = Path(folder).expanduser()
+    manifest = _manifest(path)
+    if manifest is None:
+        raise BlendrecError(f"{path} is not a saved model, such as results/model.")
+    try:
+        return _read_format(path, manifest)
+    except (DamageError, FileNotFoundError) as error:
+        raise BlendrecError(f"The saved model {path} is damaged: {error}") from error

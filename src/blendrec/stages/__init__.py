@@ -1,0 +1,1 @@
+"""Cached work that models share."""

@@ -1,0 +1,1 @@
+"""How alike any two users, or any two items, are."""

@@ -1,0 +1,1 @@
+"""Our own files: whole or not at all, and without pickle."""

@@ -1,0 +1,87 @@
+"""Saving dataclasses as JSON and NumPy arrays, without pickle.
+
+A field is an array, a JSON value, a `Settings`, another dataclass, a dict of arrays, or None. A
+*tree* is the same with dicts in place of classes. Type hints say what to rebuild from it, so a file
+cannot name code to run. Where a hint is abstract, the class's `stored_types` looks the real type up
+in one of our tables.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_type_hints
+
+import numpy as np
+
+from blendrec.settings import Settings
+from blendrec.storage.files import PathLike, atomic
+
+T = TypeVar("T")
+
+NOT_STORED = {"stored": False}
+"""Field metadata for a cache that is left out, and comes back as the field's default."""
+
+STATE = "state.json"
+ARRAY = "@array"
+
+
+def to_tree(value: Any) -> Any:
+    if isinstance(value, Settings):
+        return value.model_dump(mode="json")
+    if is_dataclass(value):
+        stored = (field.name for field in fields(value) if field.metadata != NOT_STORED)
+        return {name: to_tree(getattr(value, name)) for name in stored}
+    if isinstance(value, dict):
+        return {key: to_tree(item) for key, item in value.items()}
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def from_tree(hint: Any, tree: Any) -> Any:
+    if not isinstance(tree, dict):
+        return tree
+    for kind in (hint, *get_args(hint)):
+        if isinstance(kind, type) and issubclass(kind, Settings):
+            return kind.model_validate(tree)
+        if isinstance(kind, type) and is_dataclass(kind):
+            hints = get_type_hints(kind)
+            if hasattr(kind, "stored_types"):
+                hints |= kind.stored_types(tree)
+            return kind(**{key: from_tree(hints[key], item) for key, item in tree.items()})
+    return tree
+
+
+def encode(tree: Any) -> tuple[bytes, dict[str, np.ndarray]]:
+    """JSON that names the tree's arrays, and the arrays by name."""
+    arrays: dict[str, np.ndarray] = {}
+
+    def refer(array: Any) -> dict[str, str]:
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"A {type(array).__name__} cannot be stored.")
+        name = f"{len(arrays)}.npy"
+        arrays[name] = array
+        return {ARRAY: name}
+
+    return json.dumps(tree, default=refer, indent=1).encode(), arrays
+
+
+def decode(text: bytes, read_array: Callable[[str], np.ndarray]) -> Any:
+    return json.loads(text, object_hook=lambda own: read_array(own[ARRAY]) if ARRAY in own else own)
+
+
+def save(value: Any, folder: PathLike) -> None:
+    """For work that jobs pass on. A user's model is in `blendrec.serving.saved`."""
+    text, arrays = encode(to_tree(value))
+    with atomic(folder) as partial:
+        partial.mkdir()
+        (partial / STATE).write_bytes(text)
+        for name, array in arrays.items():
+            np.save(partial / name, array, allow_pickle=False)
+
+
+def load(kind: type[T], folder: PathLike) -> T:
+    def mapped(name: str) -> np.ndarray:
+        # Copy-on-write: pages load on use, and kernels see an ordinary writable array.
+        return np.asarray(np.load(Path(folder, name), mmap_mode="c", allow_pickle=False))
+
+    return from_tree(kind, decode(Path(folder, STATE).read_bytes(), mapped))

@@ -1,0 +1,71 @@
+"""`blendrec run`: the workflow, in any folder."""
+
+import multiprocessing
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from blendrec.config import Config, merged, preset_files, read_yaml
+from blendrec.storage.files import atomic
+from blendrec.workflow.console import run_snakemake
+from blendrec.workflow.passthrough import Passthrough
+from blendrec.workflow.plan import FILE_KEYS, user_files
+
+CONFIG_NAME = ".blendrec.yaml"
+
+
+def absolute(paths: str | list[str]) -> Any:
+    if isinstance(paths, list):
+        return [absolute(path) for path in paths]
+    return str(Path(paths).expanduser().absolute())
+
+
+def _file_settings(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The part of a config that names the user's files, with absolute paths."""
+    checked = Config(config)
+    files: dict[str, Any] = {}
+    for section, name in (key.split(".") for key in FILE_KEYS):
+        paths = getattr(getattr(checked, section), name)
+        files.setdefault(section, {})[name] = paths and absolute(paths)
+    return files
+
+
+def _overridden(config: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A preset that the overrides extend changes settings, and not which files are read."""
+    if "extends" in overrides:
+        files = _file_settings(config)
+        for path in preset_files(str(overrides["extends"])):
+            config = merged(config, read_yaml(path))
+        config = merged(config, files)
+    config = {key: value for key, value in merged(config, overrides).items() if key != "extends"}
+    return merged(config, _file_settings(config))
+
+
+def run_workflow(config: Mapping[str, Any], out: Path, cores: int, extra: Sequence[str]) -> int:
+    """Run Snakemake in `out` on a whole config, with this machine's `cores`. Returns its status.
+
+    `extra` holds targets and then options, which win over the other arguments. With any option,
+    Snakemake prints all that it would.
+    """
+    theirs = Passthrough(extra)
+    if theirs.config:
+        config = _overridden(config, theirs.config)
+    checked = Config(config)  # A mistake stops the run before anything is written.
+    for key in FILE_KEYS:
+        user_files(checked, key)
+    words = theirs.command(out / CONFIG_NAME, cores, job_threads=checked.sections.threads)
+    plain = not any(word.startswith("-") for word in extra)
+    with atomic(out / CONFIG_NAME) as partial:
+        partial.write_text(yaml.safe_dump(config), encoding="utf-8")
+    # A fork has imported half of what the workflow needs, which matters when there is little to do.
+    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    process = context.Process(target=run_snakemake, args=(out, words, plain))
+    process.start()
+    while process.exitcode is None:
+        with suppress(KeyboardInterrupt):  # Snakemake got it too, and needs time to clean up.
+            process.join()
+    return process.exitcode

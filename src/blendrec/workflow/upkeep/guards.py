@@ -1,0 +1,54 @@
+"""Refusing a run that would delete or overwrite a user's file.
+
+Snakemake deletes whatever lies where a job is about to write.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from blendrec.config import Config
+from blendrec.errors import BlendrecError
+from blendrec.reading.parts import files_of
+from blendrec.workflow.plan import FILE_KEYS, user_files
+from blendrec.workflow.upkeep.places import RESULTS, existing, patterns, published, published_files
+
+SIGNS_OF_A_RUN = "records/data", "logs/data/ratings.log"
+WAY_OUT = "Move it, or run in another folder: `blendrec run` takes one with --out."
+
+
+def _inputs(config: Config, config_files: Iterable[str]) -> Iterator[tuple[str, Path]]:
+    yield from (("a config file", Path(path)) for path in config_files)
+    for key in FILE_KEYS:
+        with suppress(BlendrecError):  # A missing file stops only the runs that need it.
+            yield from ((f"`{key}`", Path(path)) for path in user_files(config, key))
+
+
+def spare_inputs(rules: Collection[Any], config: Config, config_files: Iterable[str]) -> None:
+    """Paths are compared with their links followed, on both sides."""
+    written = {
+        pattern
+        for rule in rules
+        for pattern in (*patterns(rule.output), *patterns(rule.log), *published_files(rule))
+    }
+    places = {path.resolve(): path for pattern in written for path in existing(pattern)}
+    folders = {Path(pattern.partition("{")[0] + "x").parent.resolve() for pattern in written}
+    for role, given in _inputs(config, config_files):
+        if any(folder.is_relative_to(given.resolve()) for folder in folders):
+            raise BlendrecError(f"{given} is {role}, and a run writes into that folder. {WAY_OUT}")
+        for file in map(Path.resolve, files_of(given)):
+            if place := next((places[own] for own in (file, *file.parents) if own in places), None):
+                raise BlendrecError(f"{given} is {role}, and a run replaces {place}. {WAY_OUT}")
+
+
+def spare_other_results(rules: Collection[Any]) -> None:
+    """Before the first run in a folder, nothing under the names of our results can be ours."""
+    if any((RESULTS / sign).exists() for sign in SIGNS_OF_A_RUN):
+        return
+    written = [path for rule in rules for path in (*rule.output, published(rule)) if path]
+    for path in sorted({Path(*Path(own).parts[:2]) for own in written}):
+        if path.is_file() or any(own.is_file() for own in path.rglob("*")):
+            raise BlendrecError(
+                f"{path.absolute()} is not from blendrec, and a run could overwrite it. {WAY_OUT}"
+            )
