@@ -10,6 +10,7 @@ configfile: Path(workflow.basedir, "config.yaml")
 
 include: "workflow/rules/presets.smk"
 include: "workflow/rules/common.smk"
+include: "workflow/rules/resources.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/evaluate.smk"
@@ -22,16 +23,7 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        rules.write_leaderboard.output.table,
-        rules.write_submission.output.submission if settings.data.queries else [],
-        rules.save_model.output.record,
-        rules.recommend_items.output.record,
-        rules.find_similar_items.output.record,
-        rules.score_ranking.output.table,
-
-
-for each in workflow.rules:
-    watch_wiring(each)
+        main_results,
 
 
 include: "workflow/rules/upkeep.smk"
@@ -42,4 +34,4 @@ onstart:
 
 
 onerror:
-    repeat_errors(STARTED[0], workflow.non_local_exec)
+    repeat_errors(STARTED[0], engine.on_cluster)

@@ -10,17 +10,15 @@ from typing import Any
 from benchmarks.bench import LARGE, ROOT, SMALL, SPARSE, Bench
 from benchmarks.table import publish
 from blendrec import parallel
-from blendrec.blend.fitting import line_up
+from blendrec.blend.scoring import HeldOut, score_blend
 from blendrec.config import Config, merged, preset
-from blendrec.data.dataset import Dataset
+from blendrec.data.predictions import line_up
 from blendrec.data.splits import Split, SplitSettings, make_split
 from blendrec.errors import BlendrecError
 from blendrec.evaluation import metrics
-from blendrec.evaluation.leaderboard import HeldOut, score_blend
-from blendrec.models.base import Context
-from blendrec.models.predictor import Predictor
 from blendrec.reading.pairs import read_pairs
 from blendrec.reading.ratings import read_ratings
+from blendrec.steps.fitting import build_stage, fit_model
 
 ORDINAL, GAUSSIAN, NEIGHBOURS = "pattern_ordinal", "pattern_gaussian", "item_neighbours"
 OPTIONS = ("pattern_priors", "pair_features", "noise_scales", "user_cutpoints")
@@ -68,15 +66,23 @@ def _splits(bench: Bench) -> Iterator[tuple[str, Split, bool]]:
 
 
 def _column(config: Config, split: Split, rated: bool) -> Iterator[float]:
-    data = Dataset.of(split.train, split.extra, rated)
-    pattern = data.build(config.models[ORDINAL].params.stages()["pattern"])
+    pattern = config.models[ORDINAL].params.stages()["pattern"]
+    built = build_stage("pattern", pattern, rated, split.train, split.extra)["folder"]
     frames: dict[str, Any] = {}
     for _, names, method in ROWS:
         for name in set(names) - set(frames):
             family, params, _ = config.models[name]
-            stages = {"pattern": pattern} if "pattern" in params.stages() else {}
-            model = Predictor.fit(family, params, data.train, Context(stages=stages))
-            frames[name] = data.predictions(model, split.truth, pattern)
+            stages = {"pattern": built} if "pattern" in params.stages() else {}
+            frames[name] = fit_model(
+                label=name,
+                family=family,
+                params=params,
+                keep=False,
+                train=split.train,
+                extra=split.extra,
+                stages=stages,
+                target=split.truth[["user", "item"]],
+            )["predictions"]
         members = line_up({name: frames[name] for name in names}, split.truth)
         if method:
             settings = config.blend.model_copy(update={"method": method})

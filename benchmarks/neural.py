@@ -14,7 +14,7 @@ from blendrec.data.splits import SplitSettings, make_split
 from blendrec.errors import BlendrecError
 from blendrec.evaluation import metrics
 from blendrec.models import FAMILIES
-from blendrec.models.base import Context, Pairs
+from blendrec.models.base import Context
 from blendrec.models.predictor import Predictor
 from blendrec.ratings import Ratings
 from blendrec.reading.ratings import read_ratings
@@ -23,9 +23,9 @@ from blendrec.runtime.progress import Progress
 
 def holdout(path: Path) -> tuple[Ratings, Ratings]:
     split = make_split("holdout", SplitSettings(), read_ratings(path).ratings)
-    data = Dataset.of(split.train, split.extra, covers_targets=False)
+    data = Dataset.of(split.train, split.extra, includes_queries=False)
     values = split.truth["rating"].to_numpy(np.float32)
-    return data.train, Ratings(*data.indices(split.truth), values, len(data.users), len(data.items))
+    return data.train, data.pairs(split.truth).rated(values, data.users.slots, data.items.slots)
 
 
 def measure(family: str, train: Ratings, test: Ratings, **settings: object) -> tuple[float, float]:
@@ -33,7 +33,7 @@ def measure(family: str, train: Ratings, test: Ratings, **settings: object) -> t
     params = FAMILIES[family].load().Params(**settings)
     start = time.perf_counter()
     model = Predictor.fit(family, params, train, Context(Progress(family)))
-    errors = model.score(Pairs(test.users, test.items)) - test.values
+    errors = model.predict(test.pairs())["prediction"] - test.values
     return time.perf_counter() - start, metrics.rmse(errors)
 
 

@@ -9,10 +9,11 @@ import pandas as pd
 import blendrec
 from benchmarks.worker import LIST_LENGTH, Data, Found, clock, latency
 from blendrec import parallel
-from blendrec.models import FAMILIES, STAGES
+from blendrec.models import FAMILIES
 from blendrec.models.base import Context, Pairs, Params
 from blendrec.models.predictor import Predictor
 from blendrec.ratings import Ratings
+from blendrec.stages import STAGES
 
 SHORT = {"iterations": 2, "epochs": 1}
 
@@ -34,7 +35,7 @@ def _fit_and_predict(name: str, params: Params, data: Data) -> np.ndarray:
     train = _ratings(data)
     stages = {key: STAGES[x.stage].load().build(x, train) for key, x in params.stages().items()}
     model = Predictor.fit(name, params, train, Context(stages=stages))
-    return model.score(Pairs(data.test_users, data.test_items))
+    return model.predict(Pairs(data.test_users, data.test_items))["prediction"]
 
 
 def family(data: Data, name: str, **settings: Any) -> Found:
@@ -54,7 +55,7 @@ def sweep(data: Data, threads: int, sweeps: int, **settings: Any) -> Found:
 
     with parallel.threads(threads):
         params = FAMILIES["bfm"].load().Params(burn_in=3, **settings)
-        chain = start_chain(params, _ratings(data), None)[0]
+        chain = start_chain(params, _ratings(data), Context())[0]
         for _ in range(chain.burn_in):
             chain.sweep()
         average = Average(chain, params.iterations - chain.burn_in)
@@ -86,7 +87,7 @@ def lists(data: Data, model: str) -> Found:
         table = loaded.recommend(n=LIST_LENGTH)
     top = np.full((data.shape[0] - 1, LIST_LENGTH), -1)
     top[table["user"].astype(int), table["rank"] - 1] = table["item"].astype(int)
-    return found | {"lists": top, "liked": loaded.catalogue.picker.liked}
+    return found | {"lists": top, "liked": loaded.ranker.liked}
 
 
 def serve(data: Data, model: str) -> Found:

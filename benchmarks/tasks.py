@@ -11,6 +11,7 @@ import pandas as pd
 import blendrec
 from benchmarks.bench import ROOT, SMALL, SPARSE, Bench
 from benchmarks.table import publish
+from blendrec.data.dataset import index_pairs
 from blendrec.evaluation import metrics
 from blendrec.reading.ratings import read_ratings
 
@@ -33,11 +34,10 @@ def _tasks(table: pd.DataFrame) -> Iterator[tuple[str, pd.Series, str]]:
 def _scores(train: pd.DataFrame, held: pd.DataFrame, method: str) -> list[str]:
     model = blendrec.fit(train, {"split": {"method": method}})
     found = model.predict(held)
-    users = model.catalogue.users.indices(held["user"])
-    items = model.catalogue.items.indices(held["item"])
+    pairs = index_pairs(held, model.catalogue.users, model.catalogue.items)
     ratings = held["rating"].to_numpy()
     errors = found["prediction"].to_numpy() - ratings
-    rival = model.ensemble.describe(users, items)["biases"]["prediction"] - ratings
+    rival = model.ensemble.predict(pairs)["biases"]["prediction"] - ratings
     return [
         f"{metrics.rmse(errors):.4f}",
         f"{metrics.rmse(rival):.4f}",

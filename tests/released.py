@@ -13,22 +13,29 @@ import pandas as pd
 from every_family import DEFAULTS, MODELS
 
 import blendrec
+from blendrec.blend import BLENDERS
+from blendrec.data.dataset import index_pairs
 from blendrec.models import FAMILIES
 from blendrec.synthetic import synthetic_ratings
 
 FOLDER = Path(__file__).parent / "serving" / "released"
-BLENDS = {"default": list(DEFAULTS), "families": [name for name in FAMILIES if name in MODELS]}
+SMALL = {"mlp": {"hidden": 4}, "xgboost": {"trees": 5, "depth": 2}, "forest": {"trees": 5}}
+BLENDS = {
+    "default": {"members": list(DEFAULTS)},
+    "families": {"members": [name for name in FAMILIES if name in MODELS]},
+} | {method: {"members": ["baseline", "als"], "method": method} | SMALL for method in BLENDERS}
 PAIRS = pd.MultiIndex.from_product([[1, 2, 3, 99], [*range(1, 9), 99]], names=["user", "item"])
+
+
+def members_of(model, table):
+    ids = model.catalogue
+    return model.ensemble.predict(index_pairs(table, ids.users, ids.items))
 
 
 def answers(model):
     """Old zips hold these tables, so a question may be added here but not changed."""
     pairs = PAIRS.to_frame(index=False)
-    users, items = (
-        ids.indices(pairs[side].astype(str))
-        for side, ids in (("user", model.catalogue.users), ("item", model.catalogue.items))
-    )
-    members = model.ensemble.describe(users, items)
+    members = members_of(model, pairs.astype(str))
     folded = model.fold_in({1: 5, 2: 1, 3: 4, 4: 4, 5: 2})
     return {
         "predictions": model.predict(pairs),
@@ -45,11 +52,8 @@ def write(path):
     ratings = synthetic_ratings(24, 16, 220)
     titles = pd.DataFrame({"item": range(1, 17), "title": [f"Synthetic {n}" for n in range(16)]})
     with tempfile.TemporaryDirectory() as folder, ZipFile(path, "x", ZIP_DEFLATED) as archive:
-        for name, members in BLENDS.items():
-            config = {
-                "models": {own: MODELS[own] for own in members},
-                "blend": {"members": members},
-            }
+        for name, blend in BLENDS.items():
+            config = {"models": {own: MODELS[own] for own in blend["members"]}, "blend": blend}
             model = blendrec.fit(ratings[:200], config, rated_queries=ratings[200:], items=titles)
             model.save(Path(folder, name, "model"))
             for question, table in answers(model).items():

@@ -15,14 +15,14 @@ RATINGS["timestamp"] = 1000 + np.random.default_rng(0).permutation(len(RATINGS))
 
 def held_out_predictions(table, config, monkeypatch):
     """Every prediction of every fit that `blendrec.fit` makes before the one on all ratings."""
-    made, describe = [], Predictor.describe
+    made, predict = [], Predictor.predict
 
     def recording(self, pairs):
-        made.append(describe(self, pairs))
+        made.append(predict(self, pairs))
         return made[-1]
 
     with monkeypatch.context() as patch:
-        patch.setattr(Predictor, "describe", recording)
+        patch.setattr(Predictor, "predict", recording)
         model = blendrec.fit(table, config, interactions=table, cores=1)
     return made, model.score["rmse"]
 

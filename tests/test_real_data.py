@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from released import members_of
 
 import blendrec
 from blendrec.evaluation.metrics import coverage, rmse
@@ -34,9 +35,8 @@ def test_new_ids_and_the_future_are_no_worse_than_biases(real_data, name, task):
         held = table[task].isin(np.random.default_rng(0).choice(ids, len(ids) // 4, replace=False))
     short = {name: {"iterations": 60} for name in ("pattern_ordinal", "pattern_gaussian")}
     model = blendrec.fit(table[~held], {"models": short})
-    pairs, ids = table[held], model.catalogue
-    indices = ids.users.indices(pairs["user"]), ids.items.indices(pairs["item"])
-    rival = model.ensemble.describe(*indices)["biases"]["prediction"] - pairs["rating"]
+    pairs = table[held]
+    rival = members_of(model, pairs)["biases"]["prediction"] - pairs["rating"]
     found = model.predict(pairs)
     errors = found["prediction"] - pairs["rating"]
     assert rmse(errors) <= rmse(rival) + 0.003

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from blendrec.blend.base import BlendSettings, take
+from blendrec.blend.base import BlendSettings
 from blendrec.blend.linear import Linear
 from blendrec.blend.varying import Varying
+from blendrec.data.predictions import take
 from blendrec.evaluation.metrics import rmse
 
 SETTINGS = BlendSettings(members=["a", "b"])

@@ -7,8 +7,6 @@ from collections import Counter
 from contextlib import contextmanager
 
 import blendrec
-from blendrec.serving import saved
-from blendrec.serving.saved import schema
 from blendrec.storage import store
 
 FORK = multiprocessing.get_context("fork")
@@ -16,8 +14,7 @@ FORK = multiprocessing.get_context("fork")
 
 def content_of(model):
     """A hash of everything in a recommender."""
-    parts = saved.Parts(model.catalogue, model.ensemble, model.blend, model.score)
-    text, arrays = store.encode(schema.to_tree(parts))
+    text, arrays = store.encode(store.to_tree(model))
     return hashlib.sha256(text + b"".join(own.tobytes() for own in arrays.values())).hexdigest()
 
 

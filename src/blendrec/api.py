@@ -3,27 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from blendrec import parallel
-from blendrec.blend.ensemble import Ensemble
-from blendrec.blend.fitting import line_up
 from blendrec.config import Config
 from blendrec.config import preset as read_preset
-from blendrec.data.dataset import Dataset
-from blendrec.data.matching import check_file
-from blendrec.data.splits import covers_targets, make_split
 from blendrec.errors import BlendrecError
-from blendrec.evaluation.leaderboard import HeldOut, fit_and_score
-from blendrec.models.base import Context, StageParams
-from blendrec.models.predictor import Predictor
-from blendrec.reading.options import FileOptions
-from blendrec.reading.pairs import read_pairs
-from blendrec.reading.ratings import read_ratings
-from blendrec.reading.titles import read_titles
-from blendrec.runtime.progress import Progress, log
-from blendrec.serving.catalogue import Catalogue
-from blendrec.serving.recommender import Recommender, Table
+from blendrec.runtime.progress import log
+from blendrec.serving.recommender import Recommender
+from blendrec.serving.requests import Table
+from blendrec.steps.graph import Steps
+from blendrec.steps.step import compute
 
 ARGUMENTS = {
     "ratings": "ratings",
@@ -55,24 +43,17 @@ def _settings(config: Mapping[str, Any], preset: str | None, queries_are_rated: 
     return settings
 
 
-def _fit_members(
-    config: Config, split: str, data: Dataset, shared: dict[StageParams, Any]
-) -> Ensemble:
-    """`shared` keeps the stages that are the same for every split."""
-    own: dict[StageParams, Any] = {}
-    members, patterns, uses = {}, {}, {}
-    for name in config.blend.members:
-        family, params, _ = config.models[name]
-        context = Context(Progress(f"{name} on {split}"))
-        for key, stage in params.stages().items():
-            built = shared if stage.reads_known and data.covers_targets else own
-            if stage not in built:
-                built[stage] = data.build(stage)
-            context.stages[key] = built[stage]
-            if key == "pattern":
-                uses[name], patterns[stage.digest()] = stage.digest(), built[stage]
-        members[name] = Predictor.fit(family, params, data.train, context)
-    return Ensemble(members, patterns, uses)
+class _StepsOnTables(Steps):
+    def __init__(self, config: Config, tables: Mapping[str, Sequence[Table | None]]) -> None:
+        super().__init__(config)
+        self.tables = tables
+
+    def sources(self, key: str) -> list[Table]:
+        return [table for table in self.tables[key] if table is not None]
+
+    @property
+    def queries_are_rated(self) -> bool:
+        return bool(self.sources("data.queries"))
 
 
 def fit(
@@ -85,56 +66,32 @@ def fit(
     items: Table | None = None,
     cores: int | None = None,
 ) -> Recommender:
-    """Fit the blend on `ratings`, a DataFrame or a file, as the workflow would.
+    """Fit the blend as the workflow would, and return a `Recommender`. Nothing is written.
 
-    `config` overrides config.yaml, but the input files are the arguments here.
-    `rated_queries` are pairs that were truly rated, with only their values withheld.
+    Args:
+        ratings: A DataFrame or a file with users, items and ratings.
+        config: Overrides of config.yaml, without the keys that name input files.
+        preset: The name of a preset for `config` to override.
+        interactions: A table of pairs without ratings, or several.
+        rated_queries: Pairs that were truly rated, with only their values withheld.
+        items: A table of titles.
+        cores: The number of threads; by default the `threads` key, or all cores if fewer.
+
+    >>> model = blendrec.fit(ratings, {"blend": {"members": ["biases", "item_neighbours"]}})
     """
     settings = _settings(config or {}, preset, rated_queries is not None)
+    if ratings is None:
+        raise BlendrecError("`ratings` is a DataFrame or a path, and not None.")
     if cores is not None and cores < 1:
         raise BlendrecError(f"`cores` is 1 or more, or None for all; it cannot be {cores}.")
     if isinstance(interactions, str) or not isinstance(interactions, Sequence):
         interactions = [interactions]
-    formats = settings.data
-    read = read_ratings(ratings, formats.format)
-    log.info("%s", read.summary.brief())
-    titles = None if items is None else read_titles(items, formats.items_format)
-
-    def pairs(name: str, source: Table, options: FileOptions) -> pd.DataFrame:
-        found = read_pairs(source, options, read.conventions).pairs
-        check_file(name, found, read.ratings)
-        return found
-
-    more = [pairs("interactions", table, formats.interactions_format) for table in interactions]
-    more = [read.unrated, *more]
-    queries = listed = None
-    if rated_queries is not None:
-        queries = pairs("rated_queries", rated_queries, formats.queries_format)
-    if settings.split.file:
-        listed = pairs("split.file", settings.split.file, formats.queries_format)
-    shared: dict[StageParams, Any] = {}
-
-    def fitted(name: str) -> tuple[Dataset, Ensemble, pd.DataFrame]:
-        own = settings.split.affecting(name)
-        split = make_split(name, own, read.ratings, more, queries, listed)
-        data = Dataset.of(split.train, split.extra, covers_targets(name, queries is not None))
-        return data, _fit_members(settings, name, data, shared), split.truth
-
-    def held_out(splits: list[str], rows: str) -> HeldOut:
-        parts = []
-        for data, ensemble, truth in map(fitted, splits):
-            frames = {
-                name: data.predictions(member, truth, ensemble.pattern_of(name))
-                for name, member in ensemble.members.items()
-            }
-            parts.append((line_up(frames, truth), truth))
-        return HeldOut.of(parts, rows)
-
+    tables: dict[str, Sequence[Table | None]] = {
+        "data.ratings": [ratings],
+        "data.queries": [rated_queries],
+        "data.interactions": interactions,
+        "data.items": [items],
+        "split.file": [settings.split.file],
+    }
     with parallel.threads(cores or settings.sections.threads):
-        learning = held_out(settings.blend_splits(), settings.blend_rows())
-        apart = settings.scoring_splits()
-        scoring = held_out(apart, "holdout") if apart else None
-        blend, score, _ = fit_and_score(learning, scoring, settings.blend)
-        data, ensemble, _ = fitted("test")
-        catalogue = Catalogue.of(data, settings.recommend.picker, titles, read.conventions)
-    return Recommender(catalogue, ensemble, blend, score)
+        return compute(_StepsOnTables(settings, tables).save_model()["published"])

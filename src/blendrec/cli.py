@@ -3,16 +3,13 @@
 import argparse
 import json
 import logging
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from blendrec.errors import BlendrecError
+from blendrec.errors import ERROR_PREFIX, BlendrecError
 from blendrec.reading.options import FileOptions
-
-CONFIG_VARIABLE = "BLENDREC_CONFIG_FILES"
 
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -38,37 +35,19 @@ def _file_options(args: argparse.Namespace) -> FileOptions:
     return validate(FileOptions, _given_options(args))
 
 
-def _spare_config_files(args: argparse.Namespace) -> None:
-    """Snakemake gets only a merged copy, so the workflow's check must be told of the originals."""
-    from blendrec.workflow.launch import CONFIG_NAME
-    from blendrec.workflow.passthrough import Passthrough
-
-    files = [args.config] if args.config else []
-    if args.snakemake:
-        files += Passthrough(args.snakemake).given.configfile or []
-    for path in map(Path, files):
-        if path.resolve() == (args.out / CONFIG_NAME).resolve():
-            raise BlendrecError(f"Every run rewrites {path}. Copy it, and name the copy.")
-    os.environ[CONFIG_VARIABLE] = json.dumps([str(Path(path).absolute()) for path in files])
-
-
 def _run(args: argparse.Namespace) -> int:
-    from blendrec.config import Config, merged, preset, read_yaml
+    from blendrec.config import merged, preset, read_yaml
     from blendrec.parallel import usable_cores
-    from blendrec.workflow.launch import absolute, run_workflow
+    from blendrec.workflow.launch import run_workflow
 
     own = read_yaml(args.config) if args.config else {}
     config = preset(args.preset, {"data": {"queries": None}}, own)
     files = {key: getattr(args, key) for key in ("ratings", "queries", "items", "interactions")}
     given = {key: value for key, value in files.items() if value}
     config = merged(config, {"data": given | {"format": _given_options(args)}})
-    checked = Config(config)
-    for name, key in (*(("data", key) for key in files), ("split", "file")):
-        if paths := getattr(getattr(checked, name), key):
-            config[name][key] = absolute(paths)
-    _spare_config_files(args)
     targets = ["all", *(f"results/{name}" for name in args.also)]
-    status = run_workflow(config, args.out, args.cores or usable_cores(), targets + args.snakemake)
+    cores = args.cores or usable_cores()
+    status = run_workflow(config, args.out, cores, targets + args.snakemake, args.config)
     if not status and not args.snakemake:
         print(f"The results are in {args.out / 'results'}")
     return status
@@ -82,7 +61,7 @@ def _inspect(args: argparse.Namespace) -> None:
 
 
 def _show(table: Any) -> None:
-    from blendrec.storage.parquet import csv_text
+    from blendrec.storage.spreadsheets import csv_text
 
     sys.stdout.buffer.write(csv_text(table).encode())
 
@@ -162,5 +141,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return args.action(args) or 0
     except (BlendrecError, OSError) as error:
-        print(f"blendrec error: {error}", file=sys.stderr)
+        print(f"{ERROR_PREFIX}{error}", file=sys.stderr)
         return 1

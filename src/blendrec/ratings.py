@@ -1,103 +1,92 @@
-"""Ratings as models see them: indices instead of ids, and sparse rows."""
+"""What a fit sees, and what a model is asked: indices instead of ids."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from blendrec.arrays import Floats, Ints, Mask
-from blendrec.kernels import kernel
+from blendrec.kernels.sparse import Rows, group
+from blendrec.runtime.cost import Shape
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-
-class Shape(NamedTuple):
-    """The size of a data set, from which memory and run time are estimated."""
-
-    users: int
-    items: int
-    ratings: int
-
-    @property
-    def density(self) -> float:
-        """Ratings per user or item: what there is to learn each row's parameters from."""
-        return self.ratings / (self.users + self.items)
-
-
-@kernel
-def _group(keys: Ints, count: int) -> tuple[Ints, Ints]:
-    starts = np.zeros(count + 1, np.int64)
-    for key in keys:
-        starts[key + 1] += 1
-    for key in range(count):
-        starts[key + 1] += starts[key]
-    free = starts[:-1].copy()
-    order = np.empty(len(keys), np.int32)
-    for position, key in enumerate(keys):
-        order[free[key]] = position
-        free[key] += 1
-    return starts, order
-
-
-def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
-    """A stable counting sort: `order[starts[k]:starts[k + 1]]` are the positions of key `k`."""
-    return _group(np.require(keys, np.int32, ["C", "W"]), count)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Rows:
-    """A sparse matrix by rows. Row `r` holds the entries `starts[r]` to `starts[r + 1]`."""
+class _PairColumns:
+    """Pairs, with what is known of them besides a rating. A family reads only what it wants.
 
-    starts: Ints  # int64
-    columns: Ints
-    values: Floats
-    width: int
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    @cached_property
-    def counts(self) -> Ints:
-        return np.diff(self.starts)
-
-    def owners(self) -> Ints:
-        """The row of each entry."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.counts)
-
-    def sums(self, values: Floats) -> Floats:
-        """Each row's float64 sum of `values`, which are one per entry."""
-        sums = np.zeros(len(self))
-        filled = self.counts > 0
-        sums[filled] = np.add.reduceat(values, self.starts[:-1][filled], dtype=np.float64)
-        return sums
-
-    def transposed(self) -> "Rows":
-        starts, order = group(self.columns, self.width)
-        return Rows(starts, self.owners()[order], self.values[order], len(self))
-
-    def matrix(self, values: Floats | None = None) -> "csr_array":
-        """A SciPy view, with other `values` if given."""
-        from scipy.sparse import csr_array
-
-        data = self.values if values is None else values
-        starts = self.starts.astype(np.int32)
-        return csr_array((data, self.columns, starts), shape=(len(self), self.width))
-
-
-@dataclass(frozen=True)
-class Ratings:
-    """Distinct (user, item) pairs with their values. Any user or item may have no rating."""
+    `take` and `transposed` go by the fields' names, so a new field needs no change to them: an
+    array has a row per pair, unless its name starts with `user_` or `item_`.
+    """
 
     users: Ints
     items: Ints
+    _: KW_ONLY
+    times: Floats | None = None
+    weights: Floats | None = None
+    pair_features: Floats | None = None
+    user_features: Floats | None = None
+    item_features: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def _fields(self, of: Any) -> dict[str, Any]:
+        return {own.name: getattr(self, own.name) for own in fields(of)}
+
+    def take(self, rows: Ints | Mask | slice) -> Self:
+        taken: dict[str, Any] = {
+            name: value[rows]
+            for name, value in self._fields(self).items()
+            if isinstance(value, np.ndarray) and not name.startswith(("user_", "item_"))
+        }
+        return replace(self, **taken)
+
+    def transposed(self) -> Self:
+        """With users and items swapped."""
+        swapped = {}
+        for name, value in self._fields(self).items():
+            own, other = ("user", "item") if "user" in name else ("item", "user")
+            swapped[name.replace(own, other)] = value
+        return replace(self, **swapped)
+
+
+@dataclass(frozen=True)
+class Pairs(_PairColumns):
+    """What a model is asked, in any order. `stages` has the keys of its `Params.stages`."""
+
+    stages: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+
+    @cached_property
+    def _once(self) -> dict[Any, Any]:
+        return {}
+
+    def once(self, compute: Callable[[Self], T]) -> T:
+        """`compute(self)`, kept for the other models that score these pairs."""
+        if compute not in self._once:
+            self._once[compute] = compute(self)
+        return self._once[compute]
+
+    def rated(self, values: Floats, n_users: int, n_items: int) -> "Ratings":
+        return Ratings(
+            **self._fields(_PairColumns), values=values, n_users=n_users, n_items=n_items
+        )
+
+
+@dataclass(frozen=True)
+class Ratings(_PairColumns):
+    """What a fit sees: distinct pairs with their values. Any user or item may have no rating."""
+
     values: Floats
     n_users: int
     n_items: int
 
-    def __len__(self) -> int:
-        return len(self.values)
+    def pairs(self, stages: Mapping[str, Any] | None = None) -> Pairs:
+        """The same rows as a question, without their values."""
+        return Pairs(**self._fields(_PairColumns), stages=stages or {})
 
     @property
     def shape(self) -> Shape:
@@ -137,14 +126,6 @@ class Ratings:
     def limits(self) -> tuple[float, float]:
         return float(self.values.min()), float(self.values.max())
 
-    def transposed(self) -> Self:
-        return type(self)(self.items, self.users, self.values, self.n_items, self.n_users)
-
-    def take(self, rows: Ints | Mask) -> Self:
-        return type(self)(
-            self.users[rows], self.items[rows], self.values[rows], self.n_users, self.n_items
-        )
-
     def inner_split(self, fraction: float, seed: int) -> tuple[Self, Self]:
         """Rows to fit and rows to stop on. Stopping rules use this, never a held-out split."""
         aside = np.zeros(len(self), bool)
@@ -154,7 +135,7 @@ class Ratings:
 
 
 @dataclass(frozen=True)
-class Known(Ratings):
+class KnownPairs(Ratings):
     """Every pair that is known to exist, with a value of 1: the pattern."""
 
-    covers_targets: bool = False  # Whether the pairs to predict are among them.
+    includes_queries: bool = False  # Whether the pairs to predict are among them.

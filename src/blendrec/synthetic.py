@@ -17,7 +17,7 @@ from blendrec.data.ids import pair_keys
 from blendrec.errors import BlendrecError
 from blendrec.kernels.linalg import pair_dots
 from blendrec.storage.files import atomic
-from blendrec.storage.submission import write_submission
+from blendrec.storage.submission import Submission
 
 RANK = 6
 GROUPS = 48
@@ -85,7 +85,7 @@ def write_synthetic(
     if queries:
         ids = "r" + asked["user"].astype("str") + "_c" + asked["item"].astype("str")
         path = folder / "synthetic_queries.csv"
-        write_submission(ids.to_frame("id"), np.full(queries, 3), ("Id", "Prediction"), path)
+        Submission(ids.to_frame("id"), np.full(queries, 3), ("Id", "Prediction")).save(path)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import pytest
 from blendrec.data.dataset import Dataset
 from blendrec.kernels.linalg import centred_directions
 from blendrec.models.bfm.neighbours import EFFECT_VARIANCE, SHARPNESS, Neighbours
-from blendrec.ratings import Known, Ratings
+from blendrec.ratings import KnownPairs, Pairs, Ratings
 from blendrec.stages.pattern import Pattern, PatternParams
 from blendrec.stages.pattern.ease import Ease, restricted
 from blendrec.synthetic import synthetic_ratings
@@ -15,7 +15,7 @@ from blendrec.synthetic import synthetic_ratings
 @pytest.fixture(scope="module")
 def data():
     frame = synthetic_ratings(600, 80, 9000)
-    return Dataset.of(frame.iloc[:6000], frame.iloc[6000:], covers_targets=True)
+    return Dataset.of(frame.iloc[:6000], frame.iloc[6000:], includes_queries=True)
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_directions_span_the_leading_singular_vectors(data):
 
 def test_logistic_model_beats_popularity_on_pairs_it_never_saw(data):
     train = data.train
-    blind = Known(train.users, train.items, np.ones_like(train.values), *train.shape[:2])
+    blind = KnownPairs(train.users, train.items, np.ones_like(train.values), *train.shape[:2])
     own = Pattern.build(PatternParams(), blind)
     users, items = every_pair((train.n_users - 1, train.n_items - 1))
     open_to = blind.by_user.matrix().toarray()[users, items] == 0
@@ -60,11 +60,13 @@ def test_logistic_model_beats_popularity_on_pairs_it_never_saw(data):
 
     popularity = (1 + blind.by_user.counts[users]) * blind.by_item.counts[items]
     assert hits(own.logistic.logits(own.codes, users, items)) > hits(popularity)
-    assert len(own.pair_features(users, items)) == 1  # The others would favour training pairs.
+    assert (
+        len(own.pair_features(Pairs(users, items))) == 1
+    )  # The others would favour training pairs.
 
 
 def test_pair_features_are_standardised_and_zero_outside_the_head(data, pattern):
-    features = pattern.pair_features(data.known.users, data.known.items)
+    features = pattern.pair_features(data.known.pairs())
     outside = pattern.ease.places[data.known.items] < 0
     assert outside.any() and not features[[0, 2]][:, outside].any()
     np.testing.assert_allclose(features[[0, 2]][:, ~outside].std(axis=1), 1, atol=0.01)
@@ -72,7 +74,7 @@ def test_pair_features_are_standardised_and_zero_outside_the_head(data, pattern)
 
 def test_folding_in_a_known_user_gives_their_features(data, pattern):
     own = data.known.take(data.known.users == 5)
-    row = Ratings(0 * own.users, own.items, own.values, 1, own.n_items).by_user
+    row = Ratings(0 * own.users, own.items, own.values, 1, own.n_items)
     np.testing.assert_allclose(
         pattern.fold_in(row).user_features[0], pattern.user_features[5], atol=1e-4
     )

@@ -39,7 +39,7 @@ def fit(truth, values, context=None, **settings):
 
 
 def unseen(truth, pattern=None):
-    return Pairs(truth.users[~truth.seen], truth.items[~truth.seen], pattern)
+    return Pairs(truth.users[~truth.seen], truth.items[~truth.seen], stages={"pattern": pattern})
 
 
 def test_gaussian_recovers_means_and_noise(truth):
@@ -81,7 +81,7 @@ def test_recovers_each_users_cutpoints(truth):
 
 def test_recovers_slopes_of_a_pair_feature(truth):
     table = np.random.default_rng(1).standard_normal((USERS, ITEMS), "f4")
-    pattern = SimpleNamespace(pair_features=lambda users, items: table[None, users, items])
+    pattern = SimpleNamespace(pair_features=lambda pairs: table[None, users, items])
     slopes = 0.3 + 0.2 * truth.personal
     values = truth.mean + slopes[truth.users] * table.ravel() + 0.5 * truth.noise
     model = fit(truth, values, Context(stages={"pattern": pattern}), pair_features=True)
@@ -105,7 +105,7 @@ def test_pattern_priors_predict_users_without_ratings(truth):
 def test_window_averages_match_the_mean_over_samples(truth):
     values = (truth.mean + truth.noise).astype("f4")
     train = Ratings(truth.users, truth.items, values, USERS, ITEMS).take(truth.seen)
-    chain, *_ = start_chain(BFMParams(rank=6, power=1), train, None)
+    chain, *_ = start_chain(BFMParams(rank=6, power=1), train, Context())
     for _ in range(40):
         chain.sweep()
     average, samples = Average(chain, 200), []

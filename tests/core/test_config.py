@@ -145,3 +145,14 @@ def test_a_grid_past_the_limit_is_refused_before_it_is_expanded():
     grid = {key: list(range(1, 101)) for key in ("rank", "iterations", "seed", "burn_in")}
     with pytest.raises(BlendrecError, match=r"models.huge.grid.*100,000,000 models.*10,000"):
         Config(preset(None, {"models": {"huge": {"family": "bfm", "grid": grid}}}))
+
+
+@pytest.mark.parametrize("family", ["als", "funksvd", "lightgcn"])
+@pytest.mark.parametrize("key", ["regularisation", "regularization"])
+def test_every_family_takes_either_spelling(family, key):
+    def params(value):
+        return Config(preset(None, {"models": {"m": {"family": family, key: value}}})).models["m"]
+
+    assert params(0.25).params.regularisation == 0.25
+    with pytest.raises(BlendrecError, match=r"`models\.m\.regularisation`.*got -1"):
+        params(-1)

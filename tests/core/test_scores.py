@@ -8,9 +8,10 @@ from sklearn.model_selection import KFold, cross_val_predict
 
 from blendrec import BlendrecError
 from blendrec.blend.base import BlendSettings
-from blendrec.blend.fitting import line_up
+from blendrec.blend.scoring import HeldOut, fit_and_score
+from blendrec.data.predictions import line_up
 from blendrec.evaluation import metrics
-from blendrec.evaluation.leaderboard import HeldOut, cv_table, fit_and_score, score_model
+from blendrec.evaluation.leaderboard import cv_table, score_model
 
 rng = np.random.default_rng(0)
 USERS = rng.integers(150, size=2000)

@@ -11,7 +11,7 @@ from awkward import AWKWARD, guarded
 from blendrec import BlendrecError
 from blendrec.data.ids import Ids
 from blendrec.data.matching import check_file
-from blendrec.storage import parquet as tables
+from blendrec.storage import parquet, spreadsheets
 from blendrec.synthetic import synthetic_ratings
 
 
@@ -21,20 +21,20 @@ def rows(text):
 
 @pytest.mark.parametrize("dtype", ["str", "object", "category"])
 def test_text_stays_text_in_a_spreadsheet(dtype, monkeypatch):
-    monkeypatch.setattr(tables, "CSV_BLOCK", 4)
+    monkeypatch.setattr(spreadsheets, "CSV_BLOCK", 4)
     frame = pd.DataFrame({"=name": pd.Series(AWKWARD, dtype=dtype), "score": -1.5})
     expected = [["'=name", "score"], *([guarded(text), "-1.5"] for text in AWKWARD)]
-    assert rows(tables.csv_text(frame)) == expected
+    assert rows(spreadsheets.csv_text(frame)) == expected
 
 
 @pytest.mark.parametrize("text", [" =1", "\t1", "\r=1", "\n=1", "-", "-1\n=2"])
 def test_a_formula_cannot_hide_behind_white_space(text):
-    assert rows(tables.csv_text(pd.DataFrame({"a": [text]}), header=False)) == [[f"'{text}"]]
+    assert rows(spreadsheets.csv_text(pd.DataFrame({"a": [text]}), header=False)) == [[f"'{text}"]]
 
 
 def test_gaps_numbers_and_blocks(tmp_path):
     frame = pd.DataFrame({"a": ["x", None], "b": [np.nan, 1e6 + 0.5], "c": [-1, 2**40], "d": None})
-    tables.write_csv([frame[:0], frame, frame[1:]], tmp_path / "t.csv")
+    spreadsheets.write_csv([frame[:0], frame, frame[1:]], tmp_path / "t.csv")
     last = ",1000000.5,1099511627776,\n"
     assert (tmp_path / "t.csv").read_text() == "a,b,c,d\nx,,-1,\n" + 2 * last
 
@@ -42,8 +42,8 @@ def test_gaps_numbers_and_blocks(tmp_path):
 def test_parquet_keeps_ids_exactly(tmp_path):
     ids = Ids.among(pd.Series(AWKWARD))
     frame = pd.DataFrame({"user": AWKWARD, "item": ids.spell(ids.indices(pd.Series(AWKWARD)))})
-    tables.write_table(frame, tmp_path / "t")
-    for table in tables.read_table(tmp_path / "t"), pd.read_parquet(tmp_path / "t"):
+    parquet.write_table(frame, tmp_path / "t")
+    for table in parquet.read_table(tmp_path / "t"), pd.read_parquet(tmp_path / "t"):
         assert list(table["user"]) == list(table["item"]) == AWKWARD
 
 

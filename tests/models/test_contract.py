@@ -13,14 +13,16 @@ from every_family import MODELS
 
 import blendrec
 from blendrec import parallel
-from blendrec.blend.base import blended
 from blendrec.config import WORKFLOW
 from blendrec.data.dataset import Dataset
+from blendrec.data.predictions import blended
 from blendrec.evaluation import metrics
 from blendrec.models import FAMILIES, Entry
 from blendrec.models.base import Context, Pairs
 from blendrec.models.predictor import Predictor
 from blendrec.ratings import Ratings
+from blendrec.stages.base import BuiltStage
+from blendrec.storage import store
 
 SCALES = {
     "stars": lambda x: np.clip(np.round(3 + x), 1, 5),
@@ -54,9 +56,9 @@ def fit(settings, data, threads=1):
     family = settings["family"]
     params = FAMILIES[family].load().Params(**{k: x for k, x in settings.items() if k != "family"})
     with parallel.threads(threads):
-        stages = {key: data.build(stage) for key, stage in params.stages().items()}
+        stages = {key: BuiltStage.build(own, data).stage for key, own in params.stages().items()}
         model = Predictor.fit(family, params, data.train, Context(stages=stages))
-    return model, stages.get("pattern")
+    return model, {key: stages[key].for_serving() for key in model.stage_keys}
 
 
 @cache
@@ -65,12 +67,17 @@ def fitted(name):
 
 
 def every_pair(data):
-    return np.indices((len(data.users), len(data.items)), np.int32).reshape(2, -1)
+    return np.indices((data.users.slots, data.items.slots), np.int32).reshape(2, -1)
 
 
-def describe(model, pattern, pairs, threads=1):
+def indices(data, table):
+    pairs = data.pairs(table)
+    return pairs.users, pairs.items
+
+
+def describe(model, stages, pairs, threads=1):
     with parallel.threads(threads):
-        return model.describe(Pairs(*pairs, pattern))
+        return model.predict(Pairs(*pairs, stages=stages))
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -92,17 +99,17 @@ class TestContract:
     @pytest.mark.parametrize("scale", SCALES)
     def test_beats_the_mean_on_any_scale(self, name, scale):
         data, truth = planted(scale)
-        model, pattern = fit(MODELS[name], data)
-        columns = describe(model, pattern, every_pair(data))
+        model, stages = fit(MODELS[name], data)
+        columns = describe(model, stages, every_pair(data))
         assert all(np.isfinite(column).all() for column in columns.values())
         low, high = data.train.limits
         assert low <= columns["prediction"].min() <= columns["prediction"].max() <= high
         ratings = truth["rating"].to_numpy()
-        errors = describe(model, pattern, data.indices(truth))["prediction"] - ratings
+        errors = describe(model, stages, indices(data, truth))["prediction"] - ratings
         assert metrics.rmse(errors) <= 0.9 * metrics.rmse(data.train.mean - ratings)
 
     def test_unknown_and_unrated_ids_follow_the_other_side(self, name):
-        (data, _), (model, pattern) = planted("stars"), fitted(name)
+        (data, _), (model, stages) = planted("stars"), fitted(name)
         table = pd.DataFrame({"user": data.train.users, "item": data.train.items})
         for side, other, strangers in (
             ("user", "item", ["nobody", "idle"]),
@@ -112,8 +119,8 @@ class TestContract:
             for stranger in strangers:
                 names = getattr(data, f"{other}s").index[means.index]
                 keys = pd.DataFrame({side: stranger, other: names})
-                found = data.predictions(model, keys, pattern)
-                assert not found["known"].any()
+                found = describe(model, stages, indices(data, keys))
+                assert not found[f"support_{side}"].any()
                 assert np.corrcoef(found["prediction"], means)[0, 1] > 0.8
                 assert abs(found["prediction"].mean() - data.train.mean) < 0.6
 
@@ -128,24 +135,31 @@ class TestContract:
                 np.testing.assert_allclose(column, whole[key][rows], atol=1e-5, err_msg=key)
 
     def test_comes_back_from_plain_files(self, name, tmp_path):
-        (model, pattern), pairs = fitted(name), every_pair(planted("stars")[0])
-        model.save(tmp_path / "saved")
+        (model, stages), pairs = fitted(name), every_pair(planted("stars")[0])
+        store.save(model, tmp_path / "saved")
         assert {path.suffix for path in tmp_path.rglob("*") if path.is_file()} == {".json", ".npy"}
-        loaded = Predictor.load(model.family, tmp_path / "saved")
-        np.testing.assert_equal(describe(loaded, pattern, pairs), describe(model, pattern, pairs))
+        loaded = store.load(Predictor, tmp_path / "saved")
+        np.testing.assert_equal(describe(loaded, stages, pairs), describe(model, stages, pairs))
 
     def test_a_fold_in_keeps_the_columns_that_a_blend_reads(self, name):
         """A stand-in for a family that cannot fold in has nothing but a prediction to offer."""
-        (data, _), (model, pattern) = planted("stars"), fitted(name)
-        items = np.arange(len(data.items), dtype=np.int32)
+        (data, _), (model, stages) = planted("stars"), fitted(name)
+        items = np.arange(data.items.slots, dtype=np.int32)
         history = Ratings(0 * items[:9], items[:9], np.full(9, 5, np.float32), 1, len(items))
-        columns = describe(model, pattern, (0 * items, items)).keys()
-        if pattern:
-            pattern = pattern.fold_in(replace(history, values=history.values / 5).by_user)
-        if folded := model.fold_in(history, Context(stages={"pattern": pattern})):
-            assert describe(folded, pattern, (0 * items, items)).keys() == columns
+        columns = describe(model, stages, (0 * items, items)).keys()
+        stages = {key: stage.fold_in(history) for key, stage in stages.items()}
+        if folded := model.fold_in(history, Context(stages=stages)):
+            assert describe(folded, stages, (0 * items, items)).keys() == columns
         else:
             assert set(filter(blended, columns)) == {"prediction", "support_user", "support_item"}
+
+    def test_times_weights_and_features_change_nothing(self, name):
+        """No family reads them, and each must let them pass."""
+        data = planted("stars")[0]
+        per_pair = {key: np.ones(len(data.train)) for key in ("times", "weights", "pair_features")}
+        train = replace(data.train, user_features=np.ones((data.users.slots, 2)), **per_pair)
+        again = describe(*fit(MODELS[name], replace(data, train=train)), every_pair(data))
+        np.testing.assert_equal(again, describe(*fitted(name), every_pair(data)))
 
     def test_a_single_rating(self, name):
         table = pd.DataFrame({"user": ["a"], "item": ["b"], "rating": [2.5]})

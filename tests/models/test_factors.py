@@ -8,7 +8,7 @@ from blendrec.models import als, funksvd
 from blendrec.models.als import ALS, ALSParams
 from blendrec.models.base import Context
 from blendrec.models.funksvd import FunkSVD, FunkSVDParams
-from blendrec.models.shared.factors import Side
+from blendrec.models.shared.factors import Embeddings
 from blendrec.models.svd import SVD
 
 
@@ -18,7 +18,7 @@ def fit(family, matrix, context=None, **settings):
 
 def random_side(count, rank, biases, seed):
     values = np.random.default_rng(seed).normal(0, 0.3, (count, rank + 1)).astype(np.float32)
-    return Side(values[:, :-1].copy(), values[:, -1] * biases)
+    return Embeddings(values[:, :-1].copy(), values[:, -1] * biases)
 
 
 @pytest.mark.parametrize("rank", [2, 40])

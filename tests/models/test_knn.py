@@ -8,7 +8,8 @@ from small_ratings import SCALES, all_scores, as_ratings, small_matrix
 from blendrec import parallel
 from blendrec.models.base import Context, Pairs
 from blendrec.models.knn import KNN, KNNParams
-from blendrec.ratings import Ratings, Shape
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Shape
 from blendrec.stages.similarity import kernels, stage
 from blendrec.stages.similarity.stage import Similarity, SimilarityParams
 from blendrec.storage import store

@@ -9,7 +9,7 @@ from blendrec.errors import BlendrecError
 from blendrec.models.base import Context
 from blendrec.models.scsr import SCSR, SCSRParams, model
 from blendrec.models.scsr.reinforce import sample
-from blendrec.ratings import Shape
+from blendrec.runtime.cost import Shape
 from blendrec.runtime.memory import require_memory
 from blendrec.stages.similarity.stage import Similarity
 

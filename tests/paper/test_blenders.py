@@ -11,10 +11,11 @@ from sklearn.neural_network import MLPRegressor
 
 from blendrec import parallel
 from blendrec.blend import BLENDERS, base
-from blendrec.blend.base import BlendSettings, predictions
+from blendrec.blend.base import BlendSettings
 from blendrec.blend.fitting import Blend, cross_validate
 from blendrec.blend.selection import forward_selection
 from blendrec.config import Config, merged, preset
+from blendrec.data.predictions import predictions
 from blendrec.errors import BlendrecError
 from blendrec.storage import store
 
@@ -74,7 +75,7 @@ def test_threads_change_nothing_and_the_seed_does(method):
     def predict(threads, seed):
         with parallel.threads(threads):
             blend = Blend.fit(members, ratings, settings(method, seed=seed))
-            return blend.describe(members)["prediction"]
+            return blend.predict(members)["prediction"]
 
     np.testing.assert_array_equal(predict(1, 0), predict(2, 0))
     assert np.array_equal(predict(1, 0), predict(1, 1)) == (method not in ("mlp", "forest"))

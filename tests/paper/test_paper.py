@@ -7,9 +7,9 @@ from blendrec.blend import base
 from blendrec.config import WORKFLOW, Config, merged, preset
 from blendrec.errors import BlendrecError
 from blendrec.paper.figure import rank_figure
-from blendrec.paper.plan import PaperPlan
 from blendrec.paper.rows import BLENDS, MODELS
 from blendrec.paper.table import markdown, table_one
+from blendrec.workflow.plan import Plan
 
 BAYESIAN = [name for name in MODELS if name.startswith(("bfm", "probit"))]
 
@@ -28,7 +28,7 @@ def fits(pending):
 def test_the_preset_is_the_papers_table_and_every_label_matches_its_members():
     config = Config(preset("paper"))
     assert set(config.leaderboard) == set(config.cv) == set(MODELS)
-    assert set(PaperPlan(config).table_blends) == set(BLENDS)
+    assert set(config.sections.compare.blends()) >= set(BLENDS)
     assert config.data.queries_are_rated is False
     assert not any("pattern" in model.params.stages() for model in config.models.values())
     labels = {name: label.split()[0] for name, (label, _) in MODELS.items()}
@@ -74,22 +74,28 @@ def test_mistakes_name_their_key(override, message):
         Config(merged(preset("paper"), override))
 
 
+def plan_of(*presets):
+    plan = Plan(Config(preset(*presets)))
+    plan.sources, plan.verdict = lambda key: [], (False, "")
+    return plan
+
+
 def test_a_methods_settings_reach_only_its_own_jobs():
-    before = PaperPlan(Config(preset("paper")))
-    after = PaperPlan(Config(merged(preset("paper"), {"blend": {"lasso": {"alpha": 1}}})))
-    changed = {key for key in before.blends if before.blender_job(*key) != after.blender_job(*key)}
-    assert changed == {key for key in before.blends if key[0] == "lasso"}
+    before, after = plan_of("paper"), plan_of("paper", {"blend": {"lasso": {"alpha": 1}}})
+    for key in before.config.sections.compare.blends():
+        one, other = (plan.score_blender(*key).arguments["blend"] for plan in (before, after))
+        assert (one != other) == (key[0] == "lasso")
     assert before.config.blend == after.config.blend
 
 
 def test_targets_that_cannot_run_say_what_to_do(monkeypatch):
-    with pytest.raises(SystemExit, match=r"presets/paper\.yaml"):
-        PaperPlan(Config(preset(None))).figure_job()
-    with pytest.raises(SystemExit, match="`scsr` has no number for its `rank`"):
-        PaperPlan(Config(merged(preset("paper"), {"paper": {"sweep": ["scsr"]}}))).figure_job()
+    with pytest.raises(BlendrecError, match=r"presets/paper\.yaml"):
+        plan_of(None).draw_paper_figure()
+    with pytest.raises(BlendrecError, match="`scsr` has no number for its `rank`"):
+        plan_of("paper", {"paper": {"sweep": ["scsr"]}}).draw_paper_figure()
     monkeypatch.setattr(base, "find_spec", lambda name: None)
-    with pytest.raises(SystemExit, match=r"`compare`.*\[xgboost\]"):
-        PaperPlan(Config(preset("paper"))).blender_job("xgboost", "blend")
+    with pytest.raises(BlendrecError, match=r"`compare`.*\[xgboost\]"):
+        plan_of("paper").score_blender("xgboost", "blend")
 
 
 def test_the_table_and_the_figure_show_their_scores():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from blendrec.errors import BlendrecError
-from blendrec.ratings import Rows
+from blendrec.kernels.sparse import Rows
 from blendrec.stages.pattern.ease import Ease
 
 

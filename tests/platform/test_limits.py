@@ -10,8 +10,8 @@ import pytest
 
 from blendrec import parallel
 from blendrec.errors import BlendrecError
-from blendrec.ratings import Shape
 from blendrec.runtime import cgroups, memory
+from blendrec.runtime.cost import Shape
 from blendrec.runtime.memory import MIB, memory_limit, require_memory
 
 V1_UNLIMITED = 9223372036854771712

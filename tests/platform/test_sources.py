@@ -1,11 +1,13 @@
 """What the package's modules import."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
 
 import blendrec
+from blendrec.config import WORKFLOW
 from blendrec.workflow import fingerprint
 
 UNIX_ONLY = {
@@ -52,3 +54,10 @@ def test_the_code_hash_follows_every_form_of_import(importer, line, tmp_path, mo
         hashes.add(fingerprint.code_hash(package / importer))
         monkeypatch.undo()
     assert len(hashes) == 2
+
+
+def test_rule_files_use_only_what_snakemake_documents_of_its_workflow():
+    files = [WORKFLOW / "Snakefile", *WORKFLOW.glob("workflow/rules/*.smk")]
+    text = "".join(path.read_text("utf-8") for path in files)
+    assert set(re.findall(r"(?<![\w./])workflow\.(\w+)", text)) == {"basedir", "cores"}
+    assert re.findall(r"from (snakemake\S*) import", text) == ["snakemake.utils"]

@@ -14,7 +14,7 @@ from blendrec.reading.ratings import read_ratings
 from blendrec.reading.titles import read_titles
 from blendrec.storage import submission
 from blendrec.storage.parquet import read_table, write_table
-from blendrec.storage.submission import write_submission
+from blendrec.storage.submission import Submission
 
 JUNK = ["", ",", ",3", ",junk", ",4,5", ",a b c d e f"]
 
@@ -108,7 +108,7 @@ def test_frames_survive_storage(read, rows, tmp_path):
 def test_a_kaggle_submission_keeps_header_and_ids(read, tmp_path):
     queries = read('"Id","Prediction"\n"r09_c1",3\n\n"r2_c1",3\n', reader=read_pairs)
     path = tmp_path / "out" / "submission.csv"
-    write_submission(queries.pairs, np.float32([3.3, 5]), queries.kaggle_header, path)
+    Submission(queries.pairs, np.float32([3.3, 5]), queries.kaggle_header).save(path)
     assert path.read_text() == "Id,Prediction\nr09_c1,3.3\nr2_c1,5\n"
 
 
@@ -117,7 +117,7 @@ def test_other_submissions_keep_ids_and_quote_only_where_needed(tmp_path, monkey
     monkeypatch.setattr(submission, "BLOCK_ROWS", 2)
     ids = ["=1+1", "007", "a,b", 'say "é"', "x\ny"]
     pairs = pd.DataFrame({"user": ids, "item": ids[::-1]}).astype(kind)
-    write_submission(pairs, np.arange(5) / 4, None, tmp_path / "s.csv")
+    Submission(pairs, np.arange(5) / 4, None).save(tmp_path / "s.csv")
     with (tmp_path / "s.csv").open(encoding="utf-8", newline="") as file:
         header, *body = csv.reader(file)
     assert header == ["user", "item", "prediction"]
@@ -129,7 +129,7 @@ def test_other_submissions_keep_ids_and_quote_only_where_needed(tmp_path, monkey
 def test_unusable_predictions_write_nothing(tmp_path, predictions):
     pairs = pd.DataFrame({"user": ["a"], "item": ["b"]})
     with pytest.raises(BlendrecError, match="finite prediction"):
-        write_submission(pairs, np.array(predictions), None, tmp_path / "s.csv")
+        Submission(pairs, np.array(predictions), None).save(tmp_path / "s.csv")
     assert not list(tmp_path.iterdir())
 
 
@@ -197,7 +197,7 @@ def test_films_that_share_a_title_are_reported(read, rows, caplog):
 )
 def test_a_submission_keeps_row_ids(save, tmp_path, text, names, written):
     queries = read_pairs(save(text), conventions=Conventions(names=names))
-    write_submission(queries.pairs, np.float32([1, 2]), queries.kaggle_header, tmp_path / "s.csv")
+    Submission(queries.pairs, np.float32([1, 2]), queries.kaggle_header).save(tmp_path / "s.csv")
     assert (tmp_path / "s.csv").read_text() == written
     assert not is_kaggle_layout(save(text))
 

@@ -111,12 +111,15 @@ def test_jobs_and_graph_are_snakemakes(project):
     assert set(project.table("report/jobs.csv")["job"]) == records - {"report"}
     dot = project.run(REPORT, "--rulegraph")
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
-    needs = json.loads((project.results / "records/report.json").read_text())["settings"]["needs"]
+    needs = json.loads((project.results / "records/report.json").read_text())["settings"]["facts"][
+        "needs"
+    ]
     ours = {(parent, rule) for rule, parents in needs.items() for parent in parents}
     theirs = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
-    # The report reads every job's record too, which the picture leaves out.
-    assert ours <= theirs and {rule for _, rule in theirs - ours} == {"write_report"}
-    assert set(needs) == set(names.values())
+    # The picture leaves out the report's reading of records, and the checks that a split waits for.
+    checks = {("read_ratings", "check_memory"), ("check_memory", "split_ratings")}
+    assert ours <= theirs and {rule for _, rule in theirs - ours - checks} == {"write_report"}
+    assert set(needs) == set(names.values()) - {"check_memory"}
 
 
 def test_snakemakes_own_report(project):

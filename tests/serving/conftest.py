@@ -1,4 +1,7 @@
+from zipfile import ZipFile
+
 import pytest
+import released
 from every_family import SHORT_CHAINS
 
 import blendrec
@@ -22,3 +25,11 @@ def saved(model, tmp_path_factory):
     folder = tmp_path_factory.mktemp('it\'s "saved"') / "model"
     model.save(folder)
     return folder
+
+
+@pytest.fixture
+def old(tmp_path):
+    """A model in format 1."""
+    with ZipFile(released.FOLDER / "0.1.0.zip") as archive:
+        archive.extractall(tmp_path / "released")
+    return tmp_path / "released/default/model"

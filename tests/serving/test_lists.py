@@ -6,16 +6,18 @@ import pytest
 from scipy.stats import norm
 from sklearn.metrics import ndcg_score
 
-from blendrec.rankers import picker as picking
+from blendrec.evaluation.lists import list_quality
+from blendrec.rankers import picks as picking
 from blendrec.rankers import top
+from blendrec.rankers.quality import ranking_table
 from blendrec.rankers.similar import SHRINKAGE
-from blendrec.serving.quality import list_quality, ranking_table
+from blendrec.ratings import Pairs
 
 
 @pytest.fixture(scope="module")
 def seen(model, ratings):
     users, items = model.catalogue.users, model.catalogue.items
-    matrix = np.zeros((len(users), len(items)))
+    matrix = np.zeros((users.slots, items.slots))
     matrix[
         users.indices(ratings["user"].astype(str)), items.indices(ratings["item"].astype(str))
     ] = 1
@@ -36,7 +38,7 @@ def test_a_list_longer_than_the_catalogue_is_every_unseen_item(model, everything
     both = lists.merge(everything, on=["user", "item"], validate="1:1")
     assert len(both) == len(lists) == len(everything)
     np.testing.assert_allclose(both["prediction_x"], both["prediction_y"], atol=1e-5)
-    liked = norm.sf(model.catalogue.picker.liked, both["prediction_y"], both["std"])
+    liked = norm.sf(model.ranker.liked, both["prediction_y"], both["std"])
     np.testing.assert_allclose(both["chance_liked"], liked, atol=1e-4)
     by_user = lists.groupby("user")
     assert (by_user["score"].diff().dropna() <= 0).all()
@@ -50,7 +52,7 @@ def test_by_rating_is_the_highest_predictions(model, everything):
 
 
 def test_shortlists_are_the_likeliest_picks(model, seen):
-    picker, gram = model.catalogue.picker, seen.T @ seen
+    picker, gram = model.ranker.picks, seen.T @ seen
     head, ridge = np.flatnonzero(picker.ease.places >= 0), 0.7 * seen.sum() ** 0.5
     assert len(head) == 40
     inverse = np.linalg.inv(gram[np.ix_(head, head)] + ridge * np.eye(len(head)))
@@ -63,7 +65,7 @@ def test_shortlists_are_the_likeliest_picks(model, seen):
     scores[:, head] += (seen[:, head] @ (-inverse / inverse.diagonal())).clip(0)
     scores[(seen > 0) | (gram.diagonal() == 0)] = -np.inf
     for length in 3, 50:
-        items, found = picker.shortlists(np.arange(len(seen)), length)
+        items, found = picker.shortlists(model.ranker.seen, np.arange(len(seen)), length)
         np.testing.assert_allclose(found, -np.sort(-scores)[:, :length], atol=1e-5)
         own = np.take_along_axis(scores, items, axis=1)
         np.testing.assert_allclose(found[items >= 0], own[items >= 0], atol=1e-5)
@@ -107,8 +109,8 @@ def test_list_quality_is_scikit_learns():
 def test_the_popularity_baseline_lists_the_most_picked_unseen_items(model, seen):
     users = np.arange(20)
     favourites = np.where(seen[users] > 0, -1, seen.sum(axis=0)).argmax(axis=1)
-    held_out = users, favourites, np.full(20, 5)
-    table = ranking_table(model.catalogue.picker, model._describe, *held_out, 1)
+    held_out = Pairs(users, favourites), np.full(20, 5)
+    table = ranking_table(model.ranker, model.predict_indices, *held_out, 1)
     assert table.set_index("order")["ndcg"]["popularity"] == 1
     assert list(table["order"]) == ["chance", "rating", "popularity"]
 

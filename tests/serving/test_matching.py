@@ -72,7 +72,7 @@ def test_a_model_remembers_how_its_ratings_were_read(ratings, tmp_path):
     config = BIASES | {"data": {"format": options}}
     blendrec.fit(table, config, interactions=table[:50]).save(tmp_path)
     model = blendrec.load(tmp_path)
-    assert len(model.catalogue.users) == ratings["user"].nunique() + 1
+    assert len(model.catalogue.users) == ratings["user"].nunique()
     assert_frame_equal(model.predict(table), model.predict(ratings))
     pairs = ratings[:20].assign(user="new")
     with_zero, without = model.fold_in({1: 5, 2: 0}), model.fold_in({1: 5})

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from every_family import SHORT_CHAINS
+from released import members_of
 from scipy.optimize import minimize
 
 import blendrec
@@ -14,12 +15,6 @@ from blendrec.synthetic import synthetic_ratings
 QUICK = {"models": SHORT_CHAINS}
 BIASES = {"blend": {"members": ["biases"]}}
 KINDS = ["known", "new_user", "new_item", "new_both"]
-
-
-def members_of(model, pairs):
-    ids = model.catalogue
-    users, items = ids.users.indices(pairs["user"]), ids.items.indices(pairs["item"])
-    return model.ensemble.describe(users, items)
 
 
 @pytest.fixture(scope="module")

@@ -2,12 +2,10 @@ import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from zipfile import ZipFile
 
 import numpy as np
 import psutil
 import pytest
-import released
 from pandas.testing import assert_frame_equal
 from watching import content_of
 
@@ -16,17 +14,10 @@ from blendrec import BlendrecError
 from blendrec.blend.fitting import Blend
 from blendrec.serving.saved import folder as model_folder
 from blendrec.serving.saved import format1
+from blendrec.serving.saved.schema import RECORDS
 from blendrec.storage.files import read_json
 
 FILES = {"model.json", "blendrec.npz"}
-
-
-@pytest.fixture
-def old(tmp_path):
-    """A model in format 1."""
-    with ZipFile(released.FOLDER / "0.1.0.zip") as archive:
-        archive.extractall(tmp_path / "released")
-    return tmp_path / "released/default/model"
 
 
 def files_in(folder):
@@ -38,7 +29,7 @@ def test_a_model_is_a_manifest_and_arrays_that_numpy_reads_without_pickle(saved)
     assert read_json(saved / "model.json") == {"format": 2}
     with np.load(saved / "blendrec.npz") as archive:
         state = json.loads(archive["state.json"])
-        assert list(state) == ["catalogue", "blend", "score", "members", "patterns", "uses"]
+        assert list(state) == ["format", *RECORDS["serving.recommender.Recommender"]]
         assert archive[state["catalogue"]["users"]["utf8"]["@array"]].tobytes().startswith(b"123")
 
 

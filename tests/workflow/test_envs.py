@@ -39,7 +39,7 @@ def test_core_covers_the_dependencies():
 
 def test_torch_covers_what_a_neural_fit_imports():
     modules = [entry.module for entry in FAMILIES.values() if entry.environment == "torch"]
-    code = f"import sys, blendrec.steps.fit, blendrec.workflow.job, {', '.join(modules)}"
+    code = f"import sys, blendrec.steps.fitting, blendrec.workflow.job, {', '.join(modules)}"
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; print(*sys.modules)"])
     owners = packages_distributions()
     used = {canonicalize_name(x) for name in loaded.decode().split() for x in owners.get(name, [])}

@@ -102,16 +102,16 @@ def test_edited_code_reruns_the_jobs_that_import_it(project, module, fits):
     assert {name for name in pending if name.startswith(("models", "splits", "data"))} == fits
 
 
-def test_an_edited_script_reruns_its_rule(project):
-    path = project.workflow / "workflow/scripts/write_submission.py"
-    assert pending_after(project, path, "\n\n", "\n\nEDITED = 1\n") == {"submission"}
+def test_an_edited_script_reruns_every_job(project):
+    path = project.workflow / "workflow/scripts/run_step.py"
+    assert pending_after(project, path, "\n\n", "\n\nEDITED = 1\n") > FITS
 
 
 def test_swapped_inputs_rerun_their_rule(project):
-    path = project.workflow / "workflow/rules/evaluate.smk"
+    path = project.workflow / "src/blendrec/workflow/plan.py"
     with (
-        edited(path, 'blend="results/blend/score', 'blend_record="results/blend/score'),
-        edited(path, 'blend_record="results/records', 'blend="results/records'),
+        edited(path, 'blend=self.fit_blend()["score"]', 'blend=self.fit_blend()["record"]'),
+        edited(path, 'record=self.fit_blend()["record"]', 'record=self.fit_blend()["score"]'),
     ):
         assert project.pending(*TARGETS) == {"leaderboard"}
 

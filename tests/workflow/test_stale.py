@@ -93,7 +93,7 @@ def test_a_failed_run_does_not_make_old_results_current(small):
 def test_results_of_the_first_release_are_known_by_their_records(small):
     for path in small.results.glob("records/**/*.json"):
         record = read_json(path)
-        del record["lineage"], record["output_hash"]
+        del record["lineage"], record["output_hash"], record["step"]
         write_json(record, path)
     small.run(RATINGS)
     assert {name.partition("/")[0] for name in results_of(small) - PUBLISHED} == {"data"}

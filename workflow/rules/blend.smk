@@ -1,9 +1,6 @@
 rule fit_blend:
     input:
-        predictions=predictions(settings.blend.members, settings.blend_splits()),
-        truths=truths(settings.blend_splits()),
-        scoring_predictions=predictions(settings.blend.members, settings.scoring_splits()),
-        scoring_truths=truths(settings.scoring_splits()),
+        needs(plan.fit_blend),
     output:
         fitted=directory("results/blend/fitted"),
         weights="results/blend/weights.csv",
@@ -17,20 +14,14 @@ rule fit_blend:
     resources:
         **sized(tables(settings.blend.members)),
     params:
-        job=lambda wildcards: job(
-            "fit_blend", blender_module(), blend=settings.blend, rows=settings.blend_rows()
-        ),
+        **job(plan.fit_blend),
     script:
-        "../scripts/fit_blend.py"
+        "../scripts/run_step.py"
 
 
 rule write_submission:
     input:
-        blend=ancient(rules.fit_blend.output.fitted),
-        blend_record=rules.fit_blend.output.record,
-        predictions=predictions(settings.blend.members, ["test"]),
-        queries=queries_to_submit,
-        layout=rules.read_queries.output.layout,
+        needs(plan.write_submission),
     output:
         submission="results/submission.csv",
         predictions="results/blend/test.parquet",
@@ -42,6 +33,6 @@ rule write_submission:
     resources:
         **sized(tables(settings.blend.members)),
     params:
-        job=lambda wildcards: job("write_submission", blender_module()),
+        **job(plan.write_submission),
     script:
-        "../scripts/write_submission.py"
+        "../scripts/run_step.py"

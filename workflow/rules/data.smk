@@ -11,7 +11,7 @@ rule download:
 
 rule read_ratings:
     input:
-        present("data.ratings"),
+        needs(plan.read_ratings),
     output:
         table="results/data/ratings.parquet",
         unrated="results/data/unrated.parquet",
@@ -25,21 +25,14 @@ rule read_ratings:
     resources:
         **sized(reading("data.ratings")),
     params:
-        sources=raw("data.ratings"),
-        job=lambda wildcards: job(
-            "read_ratings",
-            content=plan.content("data.ratings"),
-            format=settings.data.format,
-        ),
+        **job(plan.read_ratings),
     script:
-        "../scripts/read_ratings.py"
+        "../scripts/run_step.py"
 
 
 rule read_queries:
     input:
-        present("data.queries"),
-        ratings=rules.read_ratings.output.table,
-        summary=rules.read_ratings.output.summary,
+        needs(plan.read_queries),
     output:
         table="results/data/queries.parquet",
         layout="results/data/queries.json",
@@ -51,28 +44,22 @@ rule read_queries:
     resources:
         **sized(reading("data.queries"), tables()),
     params:
-        sources=raw("data.queries"),
-        job=lambda wildcards: job(
-            "read_queries",
-            content=plan.content("data.queries"),
-            format=settings.data.queries_format,
-        ),
+        **job(plan.read_queries),
     script:
-        "../scripts/read_queries.py"
+        "../scripts/run_step.py"
 
 
-for label, key, options in [
-    ("interactions", "data.interactions", settings.data.interactions_format),
-    ("holdout_pairs", "split.file", settings.data.queries_format),
+for label, key, read in [
+    ("interactions", "data.interactions", plan.read_interactions),
+    ("holdout_pairs", "split.file", plan.read_holdout_pairs),
+    ("items", "data.items", plan.read_items),
 ]:
 
     rule:
         name:
             f"read_{label}"
         input:
-            present(key),
-            ratings=rules.read_ratings.output.table,
-            summary=rules.read_ratings.output.summary,
+            needs(read),
         output:
             table=f"results/data/{label}.parquet",
             record=f"results/records/data/{label}.json",
@@ -83,10 +70,9 @@ for label, key, options in [
         resources:
             **sized(reading(key), tables()),
         params:
-            sources=raw(key),
-            job=pairs_job(key, options),
+            **job(read),
         script:
-            "../scripts/read_pairs.py"
+            "../scripts/run_step.py"
 
 
 rule check_memory:
@@ -107,21 +93,10 @@ rule check_memory:
 
 rule split_ratings:
     input:
-        ratings=rules.read_ratings.output.table,
-        interactions=[rules.read_ratings.output.unrated]
-        + ["results/data/interactions.parquet"] * bool(settings.data.interactions),
-        rated_queries=when(
-            lambda wildcards: plan.queries_are_rated, [rules.read_queries.output.table]
-        ),
-        listed=when(
-            lambda wildcards: settings.split.affecting(wildcards.split).file,
-            ["results/data/holdout_pairs.parquet"],
-        ),
+        needs(plan.split_ratings),
         # So that a broken query file or too large a model stops the run before any fit.
-        checked=[
-            ancient(rules.read_queries.output.layout),
-            ancient(rules.check_memory.output.passed),
-        ],
+        ancient(rules.read_queries.output.layout),
+        ancient(rules.check_memory.output.passed),
     output:
         train="results/splits/{split}/train.parquet",
         extra="results/splits/{split}/extra.parquet",
@@ -135,6 +110,6 @@ rule split_ratings:
     resources:
         **sized(tables()),
     params:
-        job=lambda wildcards: job("split_ratings", split=settings.split.affecting(wildcards.split)),
+        **job(plan.split_ratings),
     script:
-        "../scripts/split_ratings.py"
+        "../scripts/run_step.py"

@@ -1,10 +1,6 @@
 rule write_leaderboard:
     input:
-        predictions=predictions(settings.leaderboard, ["holdout"]),
-        records=model_records(settings.leaderboard, "holdout"),
-        truth="results/splits/holdout/truth.parquet",
-        blend="results/blend/score.json",
-        blend_record="results/records/blend.json",
+        needs(plan.write_leaderboard),
     output:
         table="results/leaderboard.csv",
         record="results/records/leaderboard.json",
@@ -15,15 +11,14 @@ rule write_leaderboard:
     resources:
         **sized(tables()),
     params:
-        job=lambda wildcards: job("write_leaderboard", models=settings.leaderboard),
+        **job(plan.write_leaderboard),
     script:
-        "../scripts/write_leaderboard.py"
+        "../scripts/run_step.py"
 
 
 rule cross_validate:
     input:
-        predictions=predictions(settings.cv, settings.split.fold_names()),
-        truths=truths(settings.split.fold_names()),
+        needs(plan.cross_validate),
     output:
         table="results/cv.csv",
         record="results/records/cv.json",
@@ -34,6 +29,6 @@ rule cross_validate:
     resources:
         **sized(tables()),
     params:
-        job=lambda wildcards: job("cross_validate", models=settings.cv),
+        **job(plan.cross_validate),
     script:
-        "../scripts/cross_validate.py"
+        "../scripts/run_step.py"

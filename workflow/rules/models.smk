@@ -4,22 +4,23 @@ for stage, entry in STAGES.items():
         name:
             f"build_{stage}"
         input:
-            train=rules.split_ratings.output.train,
-            extra=rules.split_ratings.output.extra,
+            needs(plan.build_stage),
         output:
-            folder=directory(f"results/stages/{stage}/{{digest}}/{{split}}"),
-            record=f"results/records/stages/{stage}/{{digest}}/{{split}}.json",
+            folder=directory("results/stages/{stage}/{digest}/{split}"),
+            record="results/records/stages/{stage}/{digest}/{split}.json",
         log:
-            f"results/logs/stages/{stage}/{{digest}}/{{split}}.log",
+            "results/logs/stages/{stage}/{digest}/{split}.log",
+        wildcard_constraints:
+            stage=stage,
         conda:
             f"../../envs/{entry.environment}.yaml"
         threads: most_threads if entry.threaded else 1
         resources:
-            **sized(tables(), stage_built(stage)),
+            **sized(tables(), stage_built),
         params:
-            job=stage_job(stage),
+            **job(plan.build_stage),
         script:
-            "../scripts/build_stage.py"
+            "../scripts/run_step.py"
 
 
 for family, entry in FAMILIES.items():
@@ -29,11 +30,7 @@ for family, entry in FAMILIES.items():
             f"fit_{family}"
         input:
             runnable,
-            train=rules.split_ratings.output.train,
-            extra=rules.split_ratings.output.extra,
-            target=target_of,
-            stages=lambda wildcards: stage_folders(stages_of(wildcards)),
-            stage_records=lambda wildcards: stage_records(stages_of(wildcards)),
+            needs(plan.fit_model),
         output:
             predictions="results/predictions/{model}/{split}.parquet",
             fitted=directory("results/fitted/{model}/{split}"),
@@ -41,7 +38,7 @@ for family, entry in FAMILIES.items():
         log:
             "results/logs/models/{model}/{split}.log",
         wildcard_constraints:
-            model=plan.family_pattern(family),
+            model=names_of(family),
         conda:
             f"../../envs/{entry.environment}.yaml"
         threads: most_threads if entry.threaded else 1
@@ -49,6 +46,6 @@ for family, entry in FAMILIES.items():
             **sized(tables(), model_fitted),
             gpu=lambda wildcards: settings.models[wildcards.model].params.gpus(),
         params:
-            job=lambda wildcards: plan.model_job(wildcards.model, wildcards.split),
+            **job(plan.fit_model),
         script:
-            "../scripts/fit_model.py"
+            "../scripts/run_step.py"

@@ -1,16 +1,11 @@
 import re
 
-from blendrec.paper.plan import PaperPlan
-
-paper_plan = PaperPlan(settings)
+from blendrec.blend import BLENDERS
 
 
 rule score_blender:
     input:
-        predictions=lambda wildcards: predictions(
-            settings.subsets[wildcards.subset], settings.blend_splits()
-        ),
-        truths=truths(settings.blend_splits()),
+        needs(plan.score_blender),
     output:
         score="results/blenders/{method}/{subset}.json",
         record="results/records/blenders/{method}/{subset}.json",
@@ -24,14 +19,14 @@ rule score_blender:
     resources:
         **sized(lambda wildcards: tables(settings.subsets[wildcards.subset])(wildcards)),
     params:
-        job=lambda wildcards: paper_plan.blender_job(wildcards.method, wildcards.subset),
+        **job(plan.score_blender),
     script:
-        "../scripts/score_blender.py"
+        "../scripts/run_step.py"
 
 
 rule compare_blenders:
     input:
-        scores=blender_scores(paper_plan.blends),
+        needs(plan.compare_blenders),
     output:
         table="results/blenders.csv",
         record="results/records/blenders.json",
@@ -42,15 +37,14 @@ rule compare_blenders:
     resources:
         **sized(tables()),
     params:
-        job=lambda wildcards: job("compare_blenders"),
+        **job(plan.compare_blenders),
     script:
-        "../scripts/compare_blenders.py"
+        "../scripts/run_step.py"
 
 
 rule select_members:
     input:
-        predictions=predictions(settings.candidates, settings.blend_splits()),
-        truths=truths(settings.blend_splits()),
+        needs(plan.select_members),
     output:
         table="results/selection.csv",
         record="results/records/selection.json",
@@ -61,16 +55,14 @@ rule select_members:
     resources:
         **sized(tables(settings.candidates)),
     params:
-        job=lambda wildcards: paper_plan.selection_job(),
+        **job(plan.select_members),
     script:
-        "../scripts/select_members.py"
+        "../scripts/run_step.py"
 
 
 rule write_paper_table:
     input:
-        predictions=predictions(paper_plan.table_models, ["holdout"]),
-        blends=blender_scores(paper_plan.table_blends),
-        truth="results/splits/holdout/truth.parquet",
+        needs(plan.write_paper_table),
     output:
         table="results/paper/table1.csv",
         markdown="results/paper/table1.md",
@@ -82,15 +74,14 @@ rule write_paper_table:
     resources:
         **sized(tables()),
     params:
-        job=lambda wildcards: paper_plan.table_job(),
+        **job(plan.write_paper_table),
     script:
-        "../scripts/write_paper_table.py"
+        "../scripts/run_step.py"
 
 
 rule draw_paper_figure:
     input:
-        predictions=predictions(settings.sweep, ["holdout"]),
-        truth="results/splits/holdout/truth.parquet",
+        needs(plan.draw_paper_figure),
     output:
         table="results/paper/figure1.csv",
         figure="results/paper/figure1.svg",
@@ -102,9 +93,9 @@ rule draw_paper_figure:
     resources:
         **sized(tables()),
     params:
-        job=lambda wildcards: paper_plan.figure_job(),
+        **job(plan.draw_paper_figure),
     script:
-        "../scripts/draw_paper_figure.py"
+        "../scripts/run_step.py"
 
 
 rule paper:

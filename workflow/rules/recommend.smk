@@ -2,12 +2,7 @@
 # or fails. So these are `published`: their jobs swap them in, and upkeep.smk makes them targets.
 rule save_model:
     input:
-        unpack(lambda wildcards: member_inputs("test")),
-        present("data.items"),
-        blend=ancient(rules.fit_blend.output.fitted),
-        blend_record=rules.fit_blend.output.record,
-        score=rules.fit_blend.output.score,
-        summary=rules.read_ratings.output.summary,
+        needs(plan.save_model),
     output:
         record="results/records/model.json",
     log:
@@ -18,22 +13,15 @@ rule save_model:
     resources:
         **sized(tables(), members_held),
     params:
+        **job(plan.save_model),
         published="results/model",
-        titles=raw("data.items"),
-        job=lambda wildcards: job(
-            "save_model",
-            **plan.member_settings(),
-            picker=settings.recommend.picker,
-            titles=plan.content("data.items"),
-            items_format=settings.data.items_format,
-        ),
     script:
-        "../scripts/save_model.py"
+        "../scripts/run_step.py"
 
 
 rule recommend_items:
     input:
-        model_record=rules.save_model.output.record,
+        needs(plan.recommend_items),
     output:
         record="results/records/recommendations.json",
     log:
@@ -44,18 +32,15 @@ rule recommend_items:
     resources:
         **sized(members_held, lists),
     params:
-        model=rules.save_model.params.published,
+        **job(plan.recommend_items),
         published="results/recommendations.csv",
-        job=lambda wildcards: job(
-            "recommend_items", n=settings.recommend.n, order=settings.recommend.order
-        ),
     script:
-        "../scripts/recommend_items.py"
+        "../scripts/run_step.py"
 
 
 rule find_similar_items:
     input:
-        model_record=rules.save_model.output.record,
+        needs(plan.find_similar_items),
     output:
         record="results/records/similar_items.json",
     log:
@@ -65,17 +50,15 @@ rule find_similar_items:
     resources:
         **sized(members_held, lists),
     params:
-        model=rules.save_model.params.published,
+        **job(plan.find_similar_items),
         published="results/similar_items.csv",
-        job=lambda wildcards: job("find_similar_items", n=settings.recommend.n),
     script:
-        "../scripts/find_similar_items.py"
+        "../scripts/run_step.py"
 
 
 rule score_ranking:
     input:
-        unpack(lambda wildcards: member_inputs(plan.ranking_split())),
-        truth=lambda wildcards: truths([plan.ranking_split()])[0],
+        needs(plan.score_ranking),
     output:
         table="results/ranking.csv",
         record="results/records/ranking.json",
@@ -86,11 +69,6 @@ rule score_ranking:
     resources:
         **sized(tables(), members_held, lists),
     params:
-        job=lambda wildcards: job(
-            "score_ranking",
-            **plan.member_settings(),
-            picker=settings.recommend.picker,
-            n=settings.recommend.n,
-        ),
+        **job(plan.score_ranking),
     script:
-        "../scripts/score_ranking.py"
+        "../scripts/run_step.py"

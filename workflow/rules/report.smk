@@ -1,13 +1,10 @@
-include: "report_inputs.smk"
-
-
 report: "../report/workflow.rst"
 
 
 rule write_report:
     input:
-        unpack(report_sources),
-        records=lambda wildcards: reported_jobs().records,
+        needs(plan.write_report),
+        main_results,
     output:
         page=report("results/report.html", "../report/page.rst", category="Results"),
         correlations=report(
@@ -24,6 +21,6 @@ rule write_report:
     resources:
         **sized(tables()),
     params:
-        job=report_job,
+        **job(plan.write_report),
     script:
-        "../scripts/write_report.py"
+        "../scripts/run_step.py"

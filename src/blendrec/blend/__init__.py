@@ -1,6 +1,6 @@
 """Combining members' predictions, and the table of ways to do so."""
 
-from blendrec.models import Entry
+from blendrec.runtime.registry import Entry
 
 BLENDERS = {
     "varying": Entry("blendrec.blend.varying:Varying"),

@@ -1,23 +1,17 @@
 """What a blender is given, and what it provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
-from blendrec.arrays import Floats, Ints, Mask
+from blendrec.arrays import Floats
 from blendrec.blend import BLENDERS
+from blendrec.data.predictions import Members
 from blendrec.settings import Settings
-
-Columns = Mapping[str, Floats]
-"""One model's prediction file, without its keys."""
-
-Members = Mapping[str, Columns]
 
 
 def known_method(method: str) -> str:
@@ -77,23 +71,6 @@ class BlendSettings(Settings):
         """The keys of one blend, without other methods' settings, which must not rerun it."""
         own = self.model_dump(exclude=set(BLENDERS) - {method})
         return own | {"method": method, "members": members}
-
-
-def take(members: Members, rows: Ints | Mask | slice) -> Members:
-    return {
-        name: {key: column[rows] for key, column in columns.items()}
-        for name, columns in members.items()
-    }
-
-
-def blended(column: str) -> bool:
-    """Whether a blender may read this column of a prediction file."""
-    return column in ("prediction", "std") or column.startswith(("hint_", "pair_", "support_"))
-
-
-def predictions(members: Members) -> Floats:
-    """Rows × members."""
-    return np.column_stack([columns["prediction"] for columns in members.values()])
 
 
 @dataclass(frozen=True)

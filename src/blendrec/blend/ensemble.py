@@ -1,73 +1,64 @@
-"""A blend's fitted members, scoring pairs of indices together."""
+"""A blend's fitted members, with the stages that they share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from blendrec.arrays import Floats, Ints
-from blendrec.blend.base import Members
-from blendrec.models.base import Context, Pairs
+from blendrec.arrays import Floats
+from blendrec.data.predictions import Members
+from blendrec.models.base import Context
 from blendrec.models.predictor import Predictor
-from blendrec.ratings import Ratings
-from blendrec.stages.pattern import Pattern
-from blendrec.storage import store
-from blendrec.storage.files import PathLike
+from blendrec.ratings import Pairs, Ratings
+from blendrec.stages.base import BuiltStage, Stage
+
+
+def _stages_of(member: Predictor, stages: Mapping[str, BuiltStage]) -> dict[str, Stage]:
+    return {name: stages[key].stage for name, key in member.stage_keys.items()}
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    members: Mapping[str, Predictor]
-    patterns: Mapping[str, Pattern]
-    uses: Mapping[str, str]  # The key of a member's pattern, if it has one.
+    members: dict[str, Predictor]
+    stages: dict[str, BuiltStage]  # By `StageParams.key`.
 
-    def pattern_of(self, name: str) -> Pattern | None:
-        return self.patterns[self.uses[name]] if name in self.uses else None
+    @classmethod
+    def of(cls, members: Mapping[str, Predictor], stages: Mapping[str, BuiltStage]) -> Self:
+        lean = {key: replace(own, stage=own.stage.for_serving()) for key, own in stages.items()}
+        return cls(dict(members), lean)
 
-    def describe(self, users: Ints, items: Ints) -> Members:
-        pairs = {key: Pairs(users, items, pattern) for key, pattern in self.patterns.items()}
-        return {
-            name: member.describe(pairs.get(self.uses.get(name, ""), Pairs(users, items)))
-            for name, member in self.members.items()
-        }
+    def predict(self, pairs: Pairs) -> Members:
+        """Members with the same stages get the same `Pairs`, and so share `Pairs.once`."""
+        asked: dict[tuple[tuple[str, str], ...], Pairs] = {}
+        columns = {}
+        for name, member in self.members.items():
+            keys = tuple(member.stage_keys.items())
+            if keys not in asked:
+                asked[keys] = replace(pairs, stages=_stages_of(member, self.stages))
+            columns[name] = member.predict(asked[keys])
+        return columns
 
-    def average(self, users: Ints, items: Ints, error: float) -> dict[str, Floats]:
+    def average(self, pairs: Pairs, error: float) -> dict[str, Floats]:
         """The members' plain mean, which needs no weights; `error` stands in for a missing std."""
-        members = self.describe(users, items).values()
-        spreads = [own["std"] for own in members if "std" in own] or [np.full(len(users), error)]
+        members = self.predict(pairs).values()
+        spreads = [own["std"] for own in members if "std" in own] or [np.full(len(pairs), error)]
         predictions = [own["prediction"] for own in members]
         return {"prediction": np.mean(predictions, axis=0), "std": np.mean(spreads, axis=0)}
 
     def fold_in(self, history: Ratings, best_first: Sequence[str]) -> Self:
         """For one new user. The best member that can fold in stands in for any that cannot."""
-        ones = replace(history, values=np.ones_like(history.values)).by_user
-        patterns = {key: pattern.fold_in(ones) for key, pattern in self.patterns.items()}
-        members, uses = {}, dict(self.uses)
+        stages, members = {}, {}
+        for key, built in self.stages.items():
+            if (stage := built.stage.fold_in(history)) is not None:
+                stages[key] = replace(built, stage=stage)
         for name, member in self.members.items():
-            stages: dict[str, Any] = {"pattern": patterns[uses[name]]} if name in uses else {}
-            if folded := member.fold_in(history, Context(stages=stages)):
-                members[name] = folded
-        first = next((name for name in best_first if name in members), None)
+            if stages.keys() >= set(member.stage_keys.values()):
+                context = Context(stages=_stages_of(member, stages))
+                if folded := member.fold_in(history, context):
+                    members[name] = folded
+        best = next((members[name] for name in best_first if name in members), None)
         for name in sorted(self.members.keys() - members.keys()):
             support = self.members[name].support.fold_in(history)
-            members[name] = (
-                members[first] if first else Predictor("baseline", support.biases, support)
-            )
-            if first in uses:
-                uses[name] = uses[first]
-        return replace(self, members=members, patterns=patterns, uses=uses)
-
-    @classmethod
-    def gather(
-        cls,
-        families: Mapping[str, str],
-        members: Mapping[str, PathLike],
-        patterns: Mapping[str, PathLike],
-        uses: Mapping[str, str],
-    ) -> Self:
-        return cls(
-            {name: Predictor.load(families[name], folder) for name, folder in members.items()},
-            {key: store.load(Pattern, folder) for key, folder in patterns.items()},
-            uses,
-        )
+            members[name] = best or Predictor("baseline", support.biases, support)
+        return replace(self, members=members, stages=stages)

@@ -1,4 +1,4 @@
-"""Fitting a blend, and scoring it on rows that its weights never saw."""
+"""A fitted blend, and its cross-validation."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,41 +7,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from blendrec.arrays import Floats, Ints, Mask
+from blendrec.arrays import Floats, Mask
 from blendrec.blend import BLENDERS
-from blendrec.blend.base import Blender, BlendSettings, Members, blended, predictions, take
+from blendrec.blend.base import Blender, BlendSettings
 from blendrec.blend.newcomers import mean_weights
-from blendrec.data.ids import Ids
-from blendrec.data.kinds import KINDS, NEW_KINDS, Kind, kinds_of
+from blendrec.data.kinds import KINDS, NEW_KINDS, Kind
+from blendrec.data.predictions import Members, kinds_among, predictions, take
 from blendrec.data.splits import fold_numbers, shuffled_places
-from blendrec.errors import BlendrecError
 from blendrec.evaluation.metrics import rmse, std_scale
+from blendrec.runtime.registry import saved_class
 
 FEWEST_KNOWN = 30  # With fewer known pairs, the blender learns from all rows.
-
-
-def line_up(frames: Mapping[str, pd.DataFrame], keys: pd.DataFrame) -> Members:
-    """The columns that blenders read, once every table is seen to have the rows of `keys`."""
-    for side in "user", "item":
-        ids = Ids.among(keys[side])
-        wanted = ids.indices(keys[side])
-        for name, frame in frames.items():
-            if not np.array_equal(ids.indices(frame[side]), wanted):
-                raise BlendrecError(
-                    f"The predictions of {name} do not line up with the rows to blend: their "
-                    f"{side}s differ. Delete them, and run again."
-                )
-    return {
-        name: {key: frame[key].to_numpy() for key in frame.columns if blended(key)}
-        for name, frame in frames.items()
-    }
-
-
-def concatenate(parts: list[Members]) -> Members:
-    return {
-        name: {key: np.concatenate([part[name][key] for part in parts]) for key in columns}
-        for name, columns in parts[0].items()
-    }
 
 
 def held_out_rows(count: int, settings: BlendSettings) -> Iterator[Mask]:
@@ -61,10 +37,10 @@ def cross_validate(
     for held in held_out_rows(len(ratings), settings):
         rest, held = np.flatnonzero(~held), np.flatnonzero(held)
         blend = Blend.fit(take(members, rest), ratings[rest], settings)
-        described = blend.describe(take(members, held))
+        predicted = blend.predict(take(members, held))
         for key, column in columns.items():
-            column[held] = described[key]
-        scores.append(rmse(described["prediction"] - ratings[held]))
+            column[held] = predicted[key]
+        scores.append(rmse(predicted["prediction"] - ratings[held]))
     return np.array(scores), columns
 
 
@@ -72,10 +48,6 @@ def _limits(members: Members, ratings: Floats) -> tuple[float, float]:
     """The range that the ratings or any member reach, which lies within the rating scale."""
     columns = [ratings, *(own["prediction"] for own in members.values())]
     return float(min(map(np.min, columns))), float(max(map(np.max, columns)))
-
-
-def kinds_among(members: Members) -> Ints:
-    return kinds_of(next(iter(members.values())))
 
 
 def _mean_std(members: Members, error: float) -> Floats:
@@ -130,7 +102,7 @@ class Blend:
             std_scales=np.array(std_scales, np.float32),
         )
 
-    def describe(self, members: Members) -> dict[str, Floats]:
+    def predict(self, members: Members) -> dict[str, Floats]:
         """`prediction`, `std` and `known`."""
         members = {name: members[name] for name in self.members}
         kinds = kinds_among(members)
@@ -157,4 +129,4 @@ class Blend:
 
     @staticmethod
     def stored_types(stored: Mapping[str, Any]) -> dict[str, type]:
-        return {"blender": BLENDERS[stored["method"]].load()}
+        return {"blender": saved_class(BLENDERS, stored["method"], "blender")}

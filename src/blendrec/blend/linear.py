@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from blendrec.arrays import Floats
-from blendrec.blend.base import Blender, BlendSettings, Members, predictions
+from blendrec.blend.base import Blender, BlendSettings
+from blendrec.data.predictions import Members, predictions
 
 
 @dataclass(frozen=True)

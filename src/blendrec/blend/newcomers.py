@@ -8,7 +8,7 @@ nothing is known of an id, they all predict the biases, and so does the blend.
 import numpy as np
 
 from blendrec.arrays import Floats
-from blendrec.blend.base import Members, predictions
+from blendrec.data.predictions import Members, predictions
 
 PRIOR_PULL = 1.0  # Toward equal weights, in squared errors of one rating.
 

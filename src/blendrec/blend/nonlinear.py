@@ -9,8 +9,9 @@ import pandas as pd
 
 from blendrec import parallel
 from blendrec.arrays import Floats
-from blendrec.blend.base import Blender, BlendSettings, Members, predictions, take
+from blendrec.blend.base import Blender, BlendSettings
 from blendrec.blend.linear import Linear
+from blendrec.data.predictions import Members, predictions, take
 
 BLOCK = 1 << 12
 EXPLAINED_ROWS = 10_000

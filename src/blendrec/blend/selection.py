@@ -11,8 +11,9 @@ import pandas as pd
 
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
-from blendrec.blend.base import BlendSettings, Members, predictions
+from blendrec.blend.base import BlendSettings
 from blendrec.blend.fitting import held_out_rows
+from blendrec.data.predictions import Members, predictions
 from blendrec.evaluation.metrics import rmse
 
 JITTER = 1e-10  # Per row and unit of variance, so that equal or constant members can be solved.

@@ -15,7 +15,8 @@ import pandas as pd
 
 from blendrec import parallel
 from blendrec.arrays import Floats
-from blendrec.blend.base import Blender, BlendSettings, Members, predictions, take
+from blendrec.blend.base import Blender, BlendSettings
+from blendrec.data.predictions import Members, predictions, take
 
 BLOCK = 1 << 13
 FARTHEST = 4.0  # Conditions are clipped at this many deviations, so weights never run away.

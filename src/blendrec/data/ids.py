@@ -66,11 +66,16 @@ class Ids(Texts):
         return cls.of(names.take(order))
 
     def __len__(self) -> int:
-        return len(self.offsets)
+        return len(self.offsets) - 1
 
     @property
     def unknown(self) -> int:
-        return len(self) - 1
+        return len(self)
+
+    @property
+    def slots(self) -> int:
+        """The number of indices, with that of the unknown ids."""
+        return len(self) + 1
 
     def indices(self, ids: pd.Series) -> Ints:
         column = _categorical(ids)

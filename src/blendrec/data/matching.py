@@ -70,7 +70,7 @@ def check_file(source: object, pairs: pd.DataFrame, rated: pd.DataFrame) -> None
     strange = [side for side in SIDES if unknown[side].mean() >= MOST_UNKNOWN]
     for side in strange:
         strangers = Ids.among(pairs[side][unknown[side].to_numpy()]).index
-        few = len(strangers) <= np.clip(known[side].unknown / 2, *FEW_NEW)
+        few = len(strangers) <= np.clip(len(known[side]) / 2, *FEW_NEW)
         alike = _shapes(strangers).isin(_shapes(known[side].index)).mean() > 0.5
         if len(strange) == len(SIDES) or not (few or alike):
             raise BlendrecError(

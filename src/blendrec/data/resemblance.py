@@ -5,7 +5,7 @@ items that go with the user's others. Each of these lifts a score above chance. 
 compared with that of a sample of the rated pairs, and no rating's value is read.
 """
 
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,6 @@ from scipy.sparse import csr_array
 
 from blendrec.arrays import Floats, Ints
 from blendrec.data.ids import Ids, pair_keys
-from blendrec.reading.pairs import is_kaggle_layout, read_pairs
-from blendrec.reading.ratings import read_ratings
-from blendrec.workflow.verdict import Verdict
-
-if TYPE_CHECKING:
-    from blendrec.config import DataSettings
 
 SAMPLE = 20_000  # Pairs of each file that are scored, and users that correlations come from.
 HEAD = 256  # The most popular items, whose correlations are measured.
@@ -26,6 +20,11 @@ FULL = 0.9  # Of all users × items.
 TOLERANCE = 0.3  # As a share of the rated pairs' lift.
 SURE = 4  # Standard errors.
 FEWEST_COMPARED = 10  # Rated pairs; fewer give no standard error.
+
+
+class Verdict(NamedTuple):
+    rated: bool
+    reason: str
 
 
 class _Scores:
@@ -71,7 +70,7 @@ def _differ(asked: Floats, rated: Floats) -> bool:
 def judge_queries(queries: pd.DataFrame, ratings: pd.DataFrame) -> Verdict:
     """Queries count as rated unless they clearly differ from the rated pairs."""
     users, items = (Ids.among(ratings[side], queries[side]) for side in ("user", "item"))
-    shape = users.unknown, items.unknown
+    shape = len(users), len(items)
     rated, asked = (
         np.sort(pair_keys(users.indices(table["user"]), items.indices(table["item"]), shape[1]))
         for table in (ratings, queries)
@@ -95,12 +94,3 @@ def judge_queries(queries: pd.DataFrame, ratings: pd.DataFrame) -> Verdict:
         if len(aside) >= FEWEST_COMPARED and _differ(lifts, rated_lifts[meaning]):
             return Verdict(False, f"their {meaning} the ratings'")
     return Verdict(True, "they are spread over users and items as the ratings are")
-
-
-def judge_files(queries: str, ratings: str, data: "DataSettings") -> Verdict:
-    """Only a competition's sample may count as rated, and only then are both files read."""
-    if not is_kaggle_layout(queries, data.queries_format):
-        return Verdict(False, "they are no Kaggle sample submission")
-    read = read_ratings(ratings, data.format)
-    pairs = read_pairs(queries, data.queries_format, read.conventions).pairs
-    return judge_queries(pairs, read.ratings)

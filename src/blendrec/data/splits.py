@@ -98,7 +98,7 @@ def _keys(first: pd.DataFrame, second: pd.DataFrame) -> list[Ints]:
     """A number for each row of both tables, which is the same for the same pair."""
     users, items = (Ids.among(first[side], second[side]) for side in ("user", "item"))
     return [
-        pair_keys(users.indices(table["user"]), items.indices(table["item"]), len(items))
+        pair_keys(users.indices(table["user"]), items.indices(table["item"]), items.slots)
         for table in (first, second)
     ]
 
@@ -184,12 +184,12 @@ def make_split(
         )
     table = ratings[["user", "item", "rating"]]
     sources = [*interactions] if rated_queries is None else [*interactions, rated_queries]
-    if covers_targets(name, rated_queries is not None):
+    if includes_queries(name, rated_queries is not None):
         extra = stack_pairs([*sources, table[~train]])
     else:
         extra = _without(stack_pairs(sources), table[~train])
     return Split(table if name == "test" else table[train], extra, table[held])
 
 
-def covers_targets(name: str, queries_are_rated: bool) -> bool:
+def includes_queries(name: str, queries_are_rated: bool) -> bool:
     return queries_are_rated and name != "ranking"

@@ -6,7 +6,7 @@ from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import kernel, summing_kernel
 from blendrec.kernels.lanes import LANES, aligned_zeros, load, padded, splat, store
-from blendrec.ratings import Rows
+from blendrec.kernels.sparse import Rows
 
 
 @summing_kernel

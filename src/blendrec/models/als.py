@@ -11,9 +11,11 @@ from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import inline, summing_kernel
 from blendrec.kernels.lanes import LANES, aligned_zeros, load, padded, splat, store
-from blendrec.models.base import Context, Cost
-from blendrec.models.shared.factors import EpochModel, EpochParams, Side, singular_sides
-from blendrec.ratings import Ratings, Rows, Shape
+from blendrec.kernels.sparse import Rows
+from blendrec.models.base import Context
+from blendrec.models.shared.factors import Embeddings, EpochModel, EpochParams, singular_embeddings
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Cost, Shape
 
 CHUNK = 128  # Ratings gathered at once: few enough to stay in the first-level cache.
 START_PASSES = 2  # A rough SVD will do, since the epochs refine it.
@@ -32,7 +34,7 @@ class ALSParams(EpochParams):
 
     def cost(self, shape: Shape) -> Cost:
         width, rows = self.rank + 16, shape.users + shape.items
-        work = self.epochs * (1 + self.early_stopping) * width**2 * (shape.ratings + rows * width)
+        work = self.most_epochs() * width**2 * (shape.ratings + rows * width)
         return Cost(96 * shape.ratings + 24 * rows * width + 256 * width**2, 10 + 5e-10 * work)
 
 
@@ -117,9 +119,9 @@ def _solve_rows(
     return squares
 
 
-def solve(params: ALSParams, rows: Rows, fixed: Side) -> tuple[Side, float]:
+def solve(params: ALSParams, rows: Rows, fixed: Embeddings) -> tuple[Embeddings, float]:
     """The best factors for `rows` given the other side's, and their sum of squared errors."""
-    used = params.rank + params.biases + 1
+    used = params.rank + (2 if params.biases else 1)
     width = padded(used)
     first = width - used  # Padding in front leaves the least of the triangle to compute.
     table = aligned_zeros(len(fixed.bias), width)
@@ -138,7 +140,7 @@ def solve(params: ALSParams, rows: Rows, fixed: Side) -> tuple[Side, float]:
         return _solve_rows(*sparse, table, first, factor[a:b], bias[a:b], scratch, out[a:b])
 
     squares = sum(parallel.run(work, parallel.balanced(rows.starts)))
-    return Side(out[:, :-1].copy(), out[:, -1].copy()), squares
+    return Embeddings(out[:, :-1].copy(), out[:, -1].copy()), squares
 
 
 def _noise_level(ratings: Ratings) -> float:
@@ -168,12 +170,14 @@ class ALS(EpochModel):
         return super().fit(params, train, context)
 
     @staticmethod
-    def passes(params: ALSParams, ratings: Ratings) -> Iterator[tuple[Side, Side, float]]:
-        _, items = singular_sides(ratings, params.rank, START_PASSES)
+    def passes(
+        params: ALSParams, ratings: Ratings
+    ) -> Iterator[tuple[Embeddings, Embeddings, float]]:
+        _, items = singular_embeddings(ratings, params.rank, START_PASSES)
         while True:
             users, _ = solve(params, ratings.by_user, items)
             items, squares = solve(params, ratings.by_item, users)
             yield users, items, squares
 
-    def new_user(self, history: Ratings) -> Side:
+    def new_user(self, history: Ratings) -> Embeddings:
         return solve(self.params, history.by_user, self.items)[0]

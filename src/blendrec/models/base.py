@@ -1,41 +1,31 @@
 """What a model family provides, and what it is given."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
-from blendrec.arrays import Floats, Ints
-from blendrec.ratings import Ratings, Shape
+from pydantic import AliasChoices, AliasGenerator, ConfigDict
+
+from blendrec.arrays import Floats
+from blendrec.ratings import Pairs, Ratings
+from blendrec.runtime.cost import Cost, Shape
 from blendrec.runtime.progress import Progress
 from blendrec.settings import Settings
-
-if TYPE_CHECKING:
-    from blendrec.stages.pattern import Pattern
+from blendrec.stages.base import StageParams
 
 
-class Cost(NamedTuple):
-    """A generous estimate of a job's own work, on one core."""
-
-    bytes: float
-    seconds: float
-
-
-class StageParams(Settings):
-    """Settings of a stage: work that is cached per split, and shared by models that ask for it."""
-
-    stage: ClassVar[str]  # Its name in `blendrec.models.STAGES`.
-    reads_known: ClassVar[bool] = False  # Built from the known pairs instead of the ratings.
-
-    def cost(self, shape: Shape) -> Cost:
-        raise NotImplementedError
+def _either_spelling(key: str) -> AliasChoices:
+    return AliasChoices(key, key.replace("isation", "ization"))
 
 
 class Params(Settings):
     """A family's settings: every key of a `models:` entry but `family`."""
 
+    model_config = ConfigDict(alias_generator=AliasGenerator(validation_alias=_either_spelling))
+
     def stages(self) -> dict[str, StageParams]:
-        """The stages to build first. They arrive in `Context.stages` under the same keys."""
+        """The stages to build first. `Context.stages` and `Pairs.stages` have the same keys."""
         return {}
 
     def check(self) -> None:
@@ -47,7 +37,7 @@ class Params(Settings):
 
     def cost(self, shape: Shape) -> Cost:
         """Sizes cluster jobs, and refuses a fit that cannot fit in memory."""
-        return Cost(bytes=64 * shape.ratings, seconds=1e-5 * shape.ratings)
+        return Cost.linear(shape)
 
 
 @dataclass
@@ -55,25 +45,7 @@ class Context:
     """What a fit may use besides its ratings."""
 
     progress: Progress = field(default_factory=Progress)
-    stages: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """Indices to score, in any order."""
-
-    users: Ints
-    items: Ints
-    pattern: "Pattern | None" = None
-
-    def __len__(self) -> int:
-        return len(self.users)
-
-    @cached_property
-    def features(self) -> Floats:
-        """The pattern's pair features, one row each. Computed once for all who score the pairs."""
-        assert self.pattern is not None, "these pairs come without a pattern"
-        return self.pattern.pair_features(self.users, self.items)
+    stages: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

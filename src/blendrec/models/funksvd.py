@@ -9,9 +9,9 @@ from pydantic import Field
 
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import summing_kernel
-from blendrec.models.base import Cost
-from blendrec.models.shared.factors import EpochModel, EpochParams, Side
-from blendrec.ratings import Ratings, Shape
+from blendrec.models.shared.factors import Embeddings, EpochModel, EpochParams
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Cost, Shape
 
 
 class FunkSVDParams(EpochParams):
@@ -22,20 +22,16 @@ class FunkSVDParams(EpochParams):
     start_deviation: float = Field(0.1, gt=0, description="Of the factors' random start.")
 
     def cost(self, shape: Shape) -> Cost:
-        steps = self.epochs * (1 + self.early_stopping) * shape.ratings
+        steps = self.most_epochs() * shape.ratings
         factors = 12 * (self.rank + 1) * (shape.users + shape.items)
         return Cost(96 * shape.ratings + factors, 5 + 2e-9 * steps * (self.rank + 30))
 
 
 @summing_kernel
 def _descend(
-    users: Ints,
-    items: Ints,
-    values: Floats,
-    left: Floats,
-    right: Floats,
-    user_bias: Floats,
-    item_bias: Floats,
+    rows: tuple[Ints, Ints, Floats],
+    user_side: tuple[Floats, Floats],
+    item_side: tuple[Floats, Floats],
     rates: Floats,
     penalty: np.float32,
 ) -> float:
@@ -43,6 +39,8 @@ def _descend(
 
     `rates` are those of the user's factors and bias, and then of the item's.
     """
+    users, items, values = rows
+    (left, user_bias), (right, item_bias) = user_side, item_side
     rank = np.uint64(left.shape[1])
     p_rate, user_rate, q_rate, item_rate = rates[0], rates[1], rates[2], rates[3]
     squares = 0.0
@@ -61,15 +59,16 @@ def _descend(
     return squares
 
 
-def _epoch(params: FunkSVDParams, ratings: Ratings, users: Side, items: Side, both: bool) -> float:
+def _epoch(
+    params: FunkSVDParams, ratings: Ratings, users: Embeddings, items: Embeddings, both: bool
+) -> float:
     """Improve the users in place, and the items too if `both`."""
-    rates = params.learning_rate * np.array([1, params.biases, both, both * params.biases])
-    return _descend(
-        *(ratings.users, ratings.items, ratings.values),
-        *(users.factors, items.factors, users.bias, items.bias),
-        rates.astype(np.float32),
-        np.float32(params.regularisation),
-    )
+    bias_rate = params.learning_rate if params.biases else 0
+    user_rates = [params.learning_rate, bias_rate]
+    rates = np.array(user_rates + (user_rates if both else [0, 0]), np.float32)
+    rows = ratings.users, ratings.items, ratings.values
+    user_side, item_side = (users.factors, users.bias), (items.factors, items.bias)
+    return _descend(rows, user_side, item_side, rates, np.float32(params.regularisation))
 
 
 @dataclass(frozen=True)
@@ -82,23 +81,25 @@ class FunkSVD(EpochModel):
     params: FunkSVDParams
 
     @staticmethod
-    def passes(params: FunkSVDParams, ratings: Ratings) -> Iterator[tuple[Side, Side, float]]:
+    def passes(
+        params: FunkSVDParams, ratings: Ratings
+    ) -> Iterator[tuple[Embeddings, Embeddings, float]]:
         rng = np.random.default_rng(params.seed)
 
-        def start(keys: Ints, count: int) -> Side:
+        def start(keys: Ints, count: int) -> Embeddings:
             factors = params.start_deviation * rng.standard_normal((count, params.rank), np.float32)
             factors[np.bincount(keys, minlength=count) == 0] = 0
-            return Side.unbiased(factors)
+            return Embeddings.unbiased(factors)
 
         users, items = start(ratings.users, ratings.n_users), start(ratings.items, ratings.n_items)
         shuffled = ratings.take(rng.permutation(len(ratings)))
         while True:
             yield users, items, _epoch(params, shuffled, users, items, both=True)
 
-    def new_user(self, history: Ratings) -> Side:
+    def new_user(self, history: Ratings) -> Embeddings:
         """The same number of epochs, since stopping early is part of the regularisation."""
-        user = Side.unbiased(np.zeros((1, self.params.rank)))
-        items = Side(self.items.factors[history.items], self.items.bias[history.items])
+        user = Embeddings.unbiased(np.zeros((1, self.params.rank)))
+        items = Embeddings(self.items.factors[history.items], self.items.bias[history.items])
         numbered = replace(history, items=np.arange(len(history), dtype=np.int32))
         for _ in range(self.epochs):
             _epoch(self.params, numbered, user, items, both=False)

@@ -8,12 +8,15 @@ from pydantic import Field, PositiveInt, model_validator
 
 from blendrec.arrays import Floats, Ints
 from blendrec.data.moments import user_moments
-from blendrec.models.base import Context, Cost, Model, Pairs, Params, StageParams
-from blendrec.ratings import Ratings, Rows, Shape
+from blendrec.kernels.sparse import Rows
+from blendrec.models.base import Context, Model, Pairs, Params
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Cost, Shape
+from blendrec.stages.base import StageParams
 from blendrec.stages.similarity.stage import (
     Measure,
     Norms,
-    Side,
+    SideName,
     Similarity,
     SimilarityParams,
     Weighting,
@@ -45,9 +48,9 @@ class KNNParams(Params):
             raise ValueError("sigra has its own weighting: leave `weighting` out")
         return given | {"weighting": "none"}
 
-    def similarities(self) -> dict[Side, SimilarityParams]:
+    def similarities(self) -> dict[SideName, SimilarityParams]:
         """Settings with no effect are left out, so that equal similarities are shared."""
-        sides: list[Side] = ["user", "item"] if self.axis == "both" else [self.axis]
+        sides: list[SideName] = ["user", "item"] if self.axis == "both" else [self.axis]
         beta = self.beta or DEFAULT_BETA[self.axis]
         return {
             side: SimilarityParams(

@@ -12,10 +12,12 @@ from pydantic import Field
 
 from blendrec.arrays import Floats
 from blendrec.kernels.linalg import pair_dots
-from blendrec.models.base import Context, Cost, Model, Pairs
+from blendrec.kernels.sparse import Rows
+from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.shared.ordinal import BayesianParams, chances_above, expectation
 from blendrec.models.shared.windows import Posterior, Windows
-from blendrec.ratings import Ratings, Rows, Shape
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Cost, Shape
 
 BURN_IN = 5  # As in myFM's own predictions.
 WINDOW = 4  # Sweeps. Longer windows cost accuracy, and beside myFM's sweeps these cost little time.

@@ -1,9 +1,8 @@
 """What every family gets for free: a memory check, clipping, and biases for unrated rows."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,18 +13,15 @@ from blendrec.models.base import Context, Model, Pairs, Params
 from blendrec.models.baseline import Baseline, BaselineParams
 from blendrec.ratings import Ratings
 from blendrec.runtime.memory import require_memory
-from blendrec.storage import store
-from blendrec.storage.files import PathLike, atomic
+from blendrec.runtime.registry import saved_class
 
 BLOCK = 1 << 22
 
 
-def in_blocks(
-    describe: Callable[[Ints, Ints], Mapping[str, Floats]], users: Ints, items: Ints
-) -> dict[str, Floats]:
-    """Describe any number of pairs with bounded working memory."""
-    starts = range(0, max(len(users), 1), BLOCK)
-    parts = [describe(users[at : at + BLOCK], items[at : at + BLOCK]) for at in starts]
+def in_blocks(predict: Callable[[Pairs], Mapping[str, Floats]], pairs: Pairs) -> dict[str, Floats]:
+    """Predict any number of pairs with bounded working memory."""
+    starts = range(0, max(len(pairs), 1), BLOCK)
+    parts = [predict(pairs.take(slice(at, at + BLOCK))) for at in starts]
     return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
 
 
@@ -41,12 +37,8 @@ class Support:
 
     @classmethod
     def of(cls, train: Ratings) -> Self:
-        return cls(
-            Baseline.fit(BaselineParams(), train, Context()),
-            train.user_counts,
-            train.item_counts,
-            *train.limits,
-        )
+        biases, (low, high) = Baseline.fit(BaselineParams(), train, Context()), train.limits
+        return cls(biases, train.user_counts, train.item_counts, low, high)
 
     def unrated(self, pairs: Pairs) -> Mask:
         return (self.user_counts[pairs.users] == 0) | (self.item_counts[pairs.items] == 0)
@@ -63,13 +55,17 @@ class Predictor:
     family: str
     model: Model
     support: Support
+    stage_keys: dict[str, str] = field(default_factory=dict)  # Of the stages that it scores with.
 
     @classmethod
     def fit(cls, family: str, params: Params, train: Ratings, context: Context) -> Self:
         require_memory(family, params.cost(train.shape).bytes, train.shape)
-        return cls(family, FAMILIES[family].load().fit(params, train, context), Support.of(train))
+        model = FAMILIES[family].load().fit(params, train, context)
+        keys = {name: own.key() for name, own in params.stages().items() if own.needed_to_score}
+        return cls(family, model, Support.of(train), keys)
 
-    def describe(self, pairs: Pairs) -> dict[str, Floats]:
+    def predict(self, pairs: Pairs) -> dict[str, Floats]:
+        """The columns of a prediction file."""
         columns = self.model.describe(pairs)
         scores = np.asarray(columns["prediction"], np.float32)
         if not self.model.scores_unrated:
@@ -82,21 +78,12 @@ class Predictor:
             "support_item": self.support.item_counts[pairs.items],
         }
 
-    def score(self, pairs: Pairs) -> Floats:
-        return self.describe(pairs)["prediction"]
-
     def fold_in(self, history: Ratings, context: Context) -> Self | None:
         model = self.model.fold_in(history, context)
         if model is None:
             return None
         return replace(self, model=model, support=self.support.fold_in(history))
 
-    def save(self, folder: PathLike) -> None:
-        with atomic(folder) as partial:
-            store.save(self.model, partial / "model")
-            store.save(self.support, partial / "support")
-
-    @classmethod
-    def load(cls, family: str, folder: PathLike) -> Self:
-        model = store.load(FAMILIES[family].load(), Path(folder, "model"))
-        return cls(family, model, store.load(Support, Path(folder, "support")))
+    @staticmethod
+    def stored_types(stored: dict[str, Any]) -> dict[str, type]:
+        return {"model": saved_class(FAMILIES, stored["family"], "family")}

@@ -5,9 +5,10 @@ from typing import ClassVar, Self
 
 from pydantic import Field
 
-from blendrec.models.base import Context, Cost, Params
-from blendrec.models.shared.factors import FactorModel, Scale, Side, singular_sides
-from blendrec.ratings import Ratings, Shape
+from blendrec.models.base import Context, Params
+from blendrec.models.shared.factors import Embeddings, FactorModel, Normaliser, singular_embeddings
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Cost, Shape
 
 
 class SVDParams(Params):
@@ -28,8 +29,8 @@ class SVD(FactorModel):
 
     @classmethod
     def fit(cls, params: SVDParams, train: Ratings, context: Context) -> Self:
-        scale = Scale.of(train, "item")
-        return cls(scale, *singular_sides(scale.apply(train), params.rank, params.iterations))
+        scale = Normaliser.of(train, "item")
+        return cls(scale, *singular_embeddings(scale.apply(train), params.rank, params.iterations))
 
-    def new_user(self, history: Ratings) -> Side:
-        return Side.unbiased(history.values[None] @ self.items.factors[history.items])
+    def new_user(self, history: Ratings) -> Embeddings:
+        return Embeddings.unbiased(history.values[None] @ self.items.factors[history.items])

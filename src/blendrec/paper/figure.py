@@ -1,12 +1,11 @@
 """Figure 1: RMSE against rank."""
 
+from io import StringIO
 from itertools import cycle
 
 import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
-
-from blendrec.storage.files import PathLike, atomic
 
 # Text stays text, and equal scores give an equal file.
 STYLE = {"svg.fonttype": "none", "svg.hashsalt": "blendrec", "font.family": "sans-serif"}
@@ -29,6 +28,8 @@ def rank_figure(points: pd.DataFrame) -> Figure:
     return figure
 
 
-def write_figure(points: pd.DataFrame, path: PathLike) -> None:
-    with matplotlib.rc_context(STYLE), atomic(path) as partial:  # type: ignore[arg-type]
-        rank_figure(points).savefig(partial, format="svg", metadata={"Date": None})
+def svg(points: pd.DataFrame) -> str:
+    text = StringIO()
+    with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
+        rank_figure(points).savefig(text, format="svg", metadata={"Date": None})
+    return text.getvalue()

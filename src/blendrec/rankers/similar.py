@@ -1,6 +1,8 @@
 """Items that the same users chose."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -8,8 +10,10 @@ from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import kernel
 from blendrec.kernels.best import offer
-from blendrec.ratings import Rows
+from blendrec.kernels.sparse import Rows
+from blendrec.ratings import KnownPairs
 
+KEPT = 30  # Similar items per item; more are computed on request.
 SHRINKAGE = 10.0  # The number of shared users at which a cosine is halved.
 
 
@@ -63,3 +67,31 @@ def most_alike(by_user: Rows, by_item: Rows, wanted: Ints, n: int) -> Alike:
         parallel.balanced(np.append(0, by_item.counts[wanted].cumsum()), 64),
     )
     return found
+
+
+@dataclass(frozen=True)
+class SimilarItems:
+    """Each item's `Alike`. An unused slot has the item itself, and the score -inf."""
+
+    by_user: Rows  # The fitted users' items, without values.
+    items: Ints
+    scores: Floats
+    support: Ints
+
+    @classmethod
+    def fit(cls, known: KnownPairs) -> Self:
+        every = np.arange(known.n_items, dtype=np.int32)
+        items, scores, support = most_alike(known.by_user, known.by_item, every, KEPT)
+        by_user = replace(known.by_user, values=np.empty(0, np.float32))
+        return cls(by_user, np.where(items < 0, every[:, None], items), scores, support)
+
+    @cached_property
+    def _by_item(self) -> Rows:
+        return replace(self.by_user, values=self.by_user.columns).transposed()
+
+    def of(self, items: Ints, n: int) -> Alike:
+        if n > self.items.shape[1]:
+            return most_alike(self.by_user, self._by_item, items, n)
+        scores = self.scores[items, :n]
+        found = np.where(np.isfinite(scores), self.items[items, :n], -1)
+        return Alike(found, scores, self.support[items, :n])

@@ -1,13 +1,19 @@
 """Each user's top items, computed in blocks of bounded size."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from blendrec.arrays import Floats, Ints
-from blendrec.models.shared.ordinal import chances_above
-from blendrec.rankers.picker import Picker
-from blendrec.rankers.settings import Order
+from blendrec.data.dataset import Dataset
+from blendrec.kernels.sparse import Rows
+from blendrec.rankers.likes import like_threshold
+from blendrec.rankers.picks import PickScorer
+from blendrec.rankers.settings import Order, PickerSettings
+from blendrec.rankers.similar import SimilarItems
+from blendrec.ratings import Pairs
 
 BLOCK_PAIRS = 1 << 19
 SHORTLIST = 5  # The first candidates by chance, as a multiple of the list's length.
@@ -17,27 +23,43 @@ ROUNDING = 0.9999  # A score may come out this much lower in another batch.
 
 Block = dict[str, np.ndarray]
 
-Describe = Callable[[Ints, Ints], Mapping[str, Floats]]
-"""`prediction` and `std` for pairs of indices."""
+Predict = Callable[[Pairs], Mapping[str, Floats]]
+"""`prediction` and `std` for pairs."""
 
 
-def _unseen(picker: Picker, users: Ints) -> Ints:
+@dataclass(frozen=True)
+class Ranker:
+    """All that a list needs besides predicted ratings."""
+
+    seen: Rows  # Each user's items, which no list holds.
+    picks: PickScorer
+    liked: float  # Predictions are compared with this: just below the lowest liked rating.
+
+    @classmethod
+    def fit(cls, settings: PickerSettings, data: Dataset, similar: SimilarItems) -> Self:
+        picks = PickScorer.fit(settings, data.known, similar)
+        return cls(similar.by_user, picks, like_threshold(data.train.values, settings.like))
+
+
+def _unseen(ranker: Ranker, users: Ints) -> Ints:
     """Every item, with -1 for those that the user has seen."""
-    seen = picker.seen
+    seen = ranker.seen
     open_to = np.ones((len(users), seen.width), bool)
     for row, user in enumerate(users):
         open_to[row, seen.columns[seen.starts[user] : seen.starts[user + 1]]] = False
-    return np.where(open_to[:, picker.popular], picker.popular, np.int32(-1))
+    return np.where(open_to[:, ranker.picks.popular], ranker.picks.popular, np.int32(-1))
 
 
 def _best(
-    picker: Picker, describe: Describe, users: Ints, items: Ints, picks: Floats | None, n: int
+    ranker: Ranker, predict: Predict, users: Ints, items: Ints, picks: Floats | None, n: int
 ) -> Block:
     """The `n` best of each user's row of `items`, by chance if `picks` are given."""
+    from scipy.special import ndtr
+
     rows, slots = np.nonzero(items >= 0)
-    columns = describe(users[rows], items[rows, slots])
+    columns = predict(Pairs(users[rows], items[rows, slots]))
     prediction, spread = columns["prediction"], np.maximum(columns["std"], 1e-20)
-    liked = chances_above(prediction, spread, np.array([[picker.liked]], np.float32))[0]
+    liked = ndtr((prediction - np.float32(ranker.liked)) / spread)
     score = prediction if picks is None else picks[rows, slots].clip(0, 1) * liked
 
     costs, sources = np.full(items.shape, np.inf, np.float32), np.full(items.shape, -1)
@@ -54,26 +76,26 @@ def _best(
     }
 
 
-def _in_blocks(picker: Picker, count: int, length: int) -> Iterator[Ints]:
+def _in_blocks(ranker: Ranker, count: int, length: int) -> Iterator[Ints]:
     """The numbers up to `count`, in runs whose users can have `length` candidates each."""
-    step = max(1, BLOCK_PAIRS // min(length, picker.seen.width))
+    step = max(1, BLOCK_PAIRS // min(length, ranker.seen.width))
     return (np.arange(start, min(start + step, count)) for start in range(0, max(count, 1), step))
 
 
 def _by_chance(
-    picker: Picker, describe: Describe, users: Ints, n: int, length: int, floors: Floats
+    ranker: Ranker, predict: Predict, users: Ints, n: int, length: int, floors: Floats
 ) -> Block:
     """The best of a shortlist, which grows for each user until no item beyond it could get in.
 
     A score is at most the chance of the pick, so that of the shortlist's last item bounds them all.
     `floors` are scores that each user's list is known to reach.
     """
-    items, picks = picker.shortlists(users, length)
+    items, picks = ranker.picks.shortlists(ranker.seen, users, length)
     items[picks.clip(min=0) < floors[:, None]] = -1
     order = np.lexsort((items, -picks))  # Equal picks come in an order that `length` cannot change.
     items = np.take_along_axis(items, order, axis=1)
-    found = _best(picker, describe, users, items, picks, n)
-    if length >= len(picker.popular):
+    found = _best(ranker, predict, users, items, picks, n)
+    if length >= len(ranker.picks.popular):
         return found
     last = found["rank"] == n
     rows, reached = found["row"][last], found["score"][last] * ROUNDING
@@ -83,16 +105,16 @@ def _by_chance(
         return found
     settled = ~np.isin(found["row"], unsettled)
     parts = [{key: column[settled] for key, column in found.items()}]
-    for some in _in_blocks(picker, len(unsettled), GROWTH * length):
+    for some in _in_blocks(ranker, len(unsettled), GROWTH * length):
         rows = unsettled[some]
-        longer = _by_chance(picker, describe, users[rows], n, GROWTH * length, floors[some])
+        longer = _by_chance(ranker, predict, users[rows], n, GROWTH * length, floors[some])
         parts.append(longer | {"row": rows[longer["row"]]})
     order = np.argsort(np.concatenate([part["row"] for part in parts]), kind="stable")
     return {key: np.concatenate([part[key] for part in parts])[order] for key in found}
 
 
 def top_lists(
-    picker: Picker, describe: Describe, users: Ints, n: int, order: Order
+    ranker: Ranker, predict: Predict, users: Ints, n: int, order: Order
 ) -> Iterator[Block]:
     """Blocks of rows with `user`, `rank`, `item`, `score`, `prediction` and `chance_liked`.
 
@@ -102,11 +124,11 @@ def top_lists(
     `rating`, it is the predicted rating. Either way a list holds the best of all unseen items, so a
     shorter list is the start of a longer one.
     """
-    length = max(SHORTLIST * n, FEWEST_CANDIDATES) if order == "chance" else picker.seen.width
-    for rows in _in_blocks(picker, len(users), length):
+    length = max(SHORTLIST * n, FEWEST_CANDIDATES) if order == "chance" else ranker.seen.width
+    for rows in _in_blocks(ranker, len(users), length):
         block = users[rows].astype(np.int32)
         if order == "chance":
-            found = _by_chance(picker, describe, block, n, length, floors=np.zeros(len(block)))
+            found = _by_chance(ranker, predict, block, n, length, floors=np.zeros(len(block)))
         else:
-            found = _best(picker, describe, block, _unseen(picker, block), None, n)
+            found = _best(ranker, predict, block, _unseen(ranker, block), None, n)
         yield found | {"row": rows[found["row"]], "user": block[found["row"]]}

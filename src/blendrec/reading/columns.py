@@ -2,7 +2,7 @@
 
 import re
 
-from blendrec.reading.header import JOINED, Top
+from blendrec.reading.header import JOINED, TableTop
 from blendrec.reading.names import best_named, is_placeholder, names_a_thing, role_of
 from blendrec.reading.options import NO_COLUMN
 
@@ -17,14 +17,14 @@ def looks_like_times(cells: list[str]) -> bool:
     return 2 * sum(re.fullmatch(_TIME, cell) is not None for cell in cells) > len(cells)
 
 
-def free_columns(top: Top) -> list[int]:
+def free_columns(top: TableTop) -> list[int]:
     """The usable columns, but for empty ones and the row numbers that pandas and R write."""
     free = [at for at in top.usable() if top.name(at) or any(top.sample(at))]
     index = top.header and re.fullmatch(r"(Unnamed: 0)?", top.name(0))
     return [at for at in free if at or not index]
 
 
-def joined_column(top: Top) -> int | None:
+def joined_column(top: TableTop) -> int | None:
     """The column of ids such as r44_c1 or 0_11, if the table has Kaggle's layout."""
     options, free = top.source.options, free_columns(top)
     roles = [role_of(top.name(at)) for at in free]
@@ -38,7 +38,7 @@ def joined_column(top: Top) -> int | None:
     return at if len(free) <= 2 or "id" in roles or ids[0].startswith("r") else None
 
 
-def _remembered_names(top: Top) -> dict[str, int]:
+def _remembered_names(top: TableTop) -> dict[str, int]:
     """The columns that are named as in the model's ratings."""
     columns = {top.name(at).casefold(): at for at in top.usable()}
     names = {role: name.casefold() for role, name in top.conventions.names.items()}
@@ -53,7 +53,7 @@ def _remembered_names(top: Top) -> dict[str, int]:
     }
 
 
-def _remembered_positions(top: Top, roles: list[str]) -> dict[str, int]:
+def _remembered_positions(top: TableTop, roles: list[str]) -> dict[str, int]:
     """Unnamed columns lie where they did in the model's ratings, or else in the same order."""
     known, free = top.conventions.positions, free_columns(top)
     if top.header or not known.keys() >= set(roles):
@@ -63,7 +63,7 @@ def _remembered_positions(top: Top, roles: list[str]) -> dict[str, int]:
     return dict(zip(sorted(roles, key=known.__getitem__), free, strict=False))
 
 
-def named_columns(top: Top, roles: list[str]) -> dict[str, int]:
+def named_columns(top: TableTop, roles: list[str]) -> dict[str, int]:
     """The columns that the options, the conventions or the header give to these roles."""
     found: dict[str, int] = {}
     asked = {role: top.source.options.column(role) for role in roles}
@@ -87,7 +87,7 @@ def named_columns(top: Top, roles: list[str]) -> dict[str, int]:
     return found
 
 
-def lacks_ratings(top: Top, found: dict[str, int], ids: list[str]) -> bool:
+def lacks_ratings(top: TableTop, found: dict[str, int], ids: list[str]) -> bool:
     """Whether no column is the rating. One that has a name is so only by that name or an option."""
     if "rating" in found:
         return False
@@ -98,7 +98,9 @@ def lacks_ratings(top: Top, found: dict[str, int], ids: list[str]) -> bool:
     return len(free) <= taken_by_ids or not is_placeholder(top.name(free[-1]))
 
 
-def fill_columns(top: Top, found: dict[str, int], roles: list[str], spare: bool) -> dict[str, int]:
+def fill_columns(
+    top: TableTop, found: dict[str, int], roles: list[str], spare: bool
+) -> dict[str, int]:
     """Give the roles that no name settled to the remaining columns, in order.
 
     Unless `spare` columns are allowed, nothing but a time may be left over.

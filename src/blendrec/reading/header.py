@@ -24,7 +24,7 @@ def _has_digit(cell: str) -> bool:
 
 
 @dataclass
-class Top:
+class TableTop:
     """The top of a table: its header, if it has one, and a sample of the rows below."""
 
     source: Source
@@ -75,7 +75,9 @@ class Top:
         return self.source.error(f"{problem} The {kind} is {listed}. {fix}".strip(), line or None)
 
 
-def find_top(source: Source, judged: int | None = None, conventions: Conventions = UNKNOWN) -> Top:
+def find_top(
+    source: Source, judged: int | None = None, conventions: Conventions = UNKNOWN
+) -> TableTop:
     """Only the first `judged` columns' values decide whether there is a header."""
     rows, options = source.head, source.options
     if not rows:
@@ -97,7 +99,7 @@ def find_top(source: Source, judged: int | None = None, conventions: Conventions
         else:
             headed = options.header
     header, body = (rows[0], rows[1:]) if headed else (None, rows)
-    top = Top(source, header, body, conventions)
+    top = TableTop(source, header, body, conventions)
     if not top.rows:
         raise top.error("there are no rows below the header.")
     return top

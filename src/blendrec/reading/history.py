@@ -26,7 +26,8 @@ def read_history(
     opened = open_source(source, conventions.complete(options), "ratings")
     top = find_top(opened, conventions=conventions)
     columns = free_columns(top)
-    width = len(columns) - (len(columns) > 2 and looks_like_times(top.sample(columns[-1])))
+    ends_in_times = len(columns) > 2 and looks_like_times(top.sample(columns[-1]))
+    width = len(columns) - 1 if ends_in_times else len(columns)
     names = set(map(top.name, columns))
     user_needed = width > 2 and not roles_in(names) and not names & {*conventions.names.values()}
     entries = read_wide(top) if options.layout == "wide" else read_long(top, user_needed, BLANKS)

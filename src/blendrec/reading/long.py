@@ -15,7 +15,7 @@ from blendrec.reading.columns import (
 )
 from blendrec.reading.doubts import NEEDS_RATINGS
 from blendrec.reading.entries import Entries
-from blendrec.reading.header import Top
+from blendrec.reading.header import TableTop
 from blendrec.reading.names import plain, role_of
 from blendrec.reading.numbers import parse_numbers, ratings_column
 from blendrec.reading.table import Coded, Table
@@ -23,7 +23,7 @@ from blendrec.reading.times import times_column
 from blendrec.runtime.progress import log
 
 
-def read_long(top: Top, user_needed: bool = True, blanks: Sequence[str] = ()) -> Entries:
+def read_long(top: TableTop, user_needed: bool = True, blanks: Sequence[str] = ()) -> Entries:
     """`blanks` are the texts that mean no rating without an option."""
     joined = joined_column(top)
     if joined is None:
@@ -65,7 +65,7 @@ def read_long(top: Top, user_needed: bool = True, blanks: Sequence[str] = ()) ->
     return entries
 
 
-def _without_ratings(top: Top, found: dict[str, int], ids: list[str]) -> BlendrecError:
+def _without_ratings(top: TableTop, found: dict[str, int], ids: list[str]) -> BlendrecError:
     if top.width == 1 and "item" not in found and "id" not in found:
         return top.error("there is one column, and no rating.", "Set the option `separator`.")
     try:
@@ -79,7 +79,7 @@ def _without_ratings(top: Top, found: dict[str, int], ids: list[str]) -> Blendre
     return top.error(problem, f"{NEEDS_RATINGS}. {fix}")
 
 
-def _year_column(top: Top, found: dict[str, int]) -> int | None:
+def _year_column(top: TableTop, found: dict[str, int]) -> int | None:
     """The column that tells items apart, where their titles serve as ids."""
     if "item" not in found or role_of(top.name(found["item"])) != "title":
         return None
@@ -100,7 +100,7 @@ def _report_namesakes(table: Table, titles: Coded, years: Coded) -> None:
         log.warning("%s", table.source.error(problem, table.lines[later[0]]))
 
 
-def _may_be_wide(top: Top, entries: Entries) -> bool:
+def _may_be_wide(top: TableTop, entries: Entries) -> bool:
     """Whether the supposed items look like one more column of ratings."""
     rows = int(entries.live.sum())
     users, used = (

@@ -6,7 +6,7 @@ import pandas as pd
 
 from blendrec.reading.columns import fill_columns, joined_column, named_columns
 from blendrec.reading.conventions import UNKNOWN, Conventions
-from blendrec.reading.header import Top, find_top
+from blendrec.reading.header import TableTop, find_top
 from blendrec.reading.names import best_named, role_of
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, FileOptions
@@ -20,7 +20,7 @@ class PairsFile:
     skipped: dict[str, int] = field(default_factory=dict)  # Rows by reason.
 
 
-def _top(source: Input, options: FileOptions, conventions: Conventions) -> Top:
+def _top(source: Input, options: FileOptions, conventions: Conventions) -> TableTop:
     opened = open_source(source, conventions.complete(options), "pairs")
     return find_top(opened, judged=2, conventions=conventions)
 
@@ -59,12 +59,12 @@ def read_pairs(
     return PairsFile(pairs, header, top.source.skipped)
 
 
-def _row_id_column(top: Top, found: dict[str, int]) -> int | None:
+def _row_id_column(top: TableTop, found: dict[str, int]) -> int | None:
     others = {at: top.name(at) for at in top.usable() if at not in found.values()}
     return None if "id" in found else next(iter(best_named("id", others)), None)
 
 
-def _prediction_name(top: Top, taken: list[int]) -> str:
+def _prediction_name(top: TableTop, taken: list[int]) -> str:
     """The name of the file's own column of ratings, or else that of the model's."""
     others = {at: top.name(at) for at in range(top.width) if at not in taken}
     remembered = top.conventions.names.get("rating", "prediction")
@@ -79,7 +79,7 @@ def is_kaggle_layout(
     return joined_column(_top(source, options, conventions)) is not None
 
 
-def _kaggle_header(top: Top, at: int, first_id: str) -> tuple[str, str]:
+def _kaggle_header(top: TableTop, at: int, first_id: str) -> tuple[str, str]:
     """The file's own two names, or else those of the competition that has such ids."""
     usual = ("Id", "Prediction") if first_id.startswith("r") else ("sid_pid", "rating")
     others = [name for column in range(top.width) if column != at and (name := top.name(column))]

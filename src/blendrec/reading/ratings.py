@@ -8,7 +8,7 @@ import pandas as pd
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.doubts import check_values
 from blendrec.reading.entries import Entries
-from blendrec.reading.header import Top, find_top
+from blendrec.reading.header import TableTop, find_top
 from blendrec.reading.long import read_long
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, FileOptions
@@ -36,7 +36,7 @@ def read_ratings(source: Input, options: FileOptions = DEFAULTS) -> RatingsFile:
     return _resolve(top, read_wide(top) if wide else read_long(top))
 
 
-def _conventions(top: Top, entries: Entries, scale: tuple[float, float]) -> Conventions:
+def _conventions(top: TableTop, entries: Entries, scale: tuple[float, float]) -> Conventions:
     options = top.source.options
     names = {role: top.name(at) for role, at in entries.positions.items() if top.name(at)}
     chosen = options.skip_columns or any(map(options.column, entries.positions))
@@ -44,7 +44,7 @@ def _conventions(top: Top, entries: Entries, scale: tuple[float, float]) -> Conv
     return Conventions.of(options, names=names, positions=positions, scale=scale)
 
 
-def _resolve(top: Top, entries: Entries) -> RatingsFile:
+def _resolve(top: TableTop, entries: Entries) -> RatingsFile:
     """Keep one row per pair, and set the unrated ones apart."""
     source, winners = top.source, entries.winners()
     rated = winners & ~np.isnan(entries.values)

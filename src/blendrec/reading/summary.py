@@ -56,9 +56,9 @@ class Summary:
             ("Levels", levels or f"more than {MAX_LEVELS}"),
             (
                 "Duplicates",
-                f"{self.duplicates:,}" + " dropped; the latest won" * bool(self.duplicates),
+                f"{self.duplicates:,} dropped; the latest won" if self.duplicates else 0,
             ),
-            ("Unrated", f"{self.unrated:,}" + " kept as interactions" * bool(self.unrated)),
+            ("Unrated", f"{self.unrated:,} kept as interactions" if self.unrated else 0),
             ("Skipped rows", self._skipped()),
             *(("Note", note) for note in self.notes),
         ]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from blendrec.arrays import Ints, Mask
-from blendrec.reading.header import Top
+from blendrec.reading.header import TableTop
 from blendrec.reading.source import Request, shown
 
 ROUNDED = r"^-?\d(\.\d+|,\d+)?[eE]\+[1-9]\d$"  # As a spreadsheet writes a long number.
@@ -74,7 +74,7 @@ class Coded(NamedTuple):
 class Table:
     """Columns by position. `live` marks the rows that hold data and are not refused."""
 
-    def __init__(self, top: Top, columns: list[int], ragged: bool = False) -> None:
+    def __init__(self, top: TableTop, columns: list[int], ragged: bool = False) -> None:
         self.top, self.source, self.options = top, top.source, top.source.options
         request = Request(columns, top.after, None if ragged else top.width)
         cells, self.lines = self.source.read(request)

@@ -3,14 +3,14 @@
 import pandas as pd
 
 from blendrec.reading.columns import fill_columns, free_columns, looks_like_times, named_columns
-from blendrec.reading.header import NO_VALUE, Top, find_top
+from blendrec.reading.header import NO_VALUE, TableTop, find_top
 from blendrec.reading.names import role_of
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, FileOptions
 from blendrec.reading.table import Table
 
 
-def _first_words(top: Top, taken: int | None) -> dict[str, int]:
+def _first_words(top: TableTop, taken: int | None) -> dict[str, int]:
     """The title among unnamed columns: the first after the ids that holds no years or dates."""
     free = free_columns(top)
     for at in free[1:] if taken is None else [at for at in free if at != taken]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from blendrec.arrays import Ints
 from blendrec.reading.columns import looks_like_times
 from blendrec.reading.entries import Entries
-from blendrec.reading.header import Top, is_number
+from blendrec.reading.header import TableTop, is_number
 from blendrec.reading.names import role_of
 from blendrec.reading.numbers import BLANKS, not_a_number, rating_values
 from blendrec.reading.options import NO_COLUMN
@@ -20,7 +20,7 @@ from blendrec.reading.table import Coded, Table, as_text
 TOTALS = r"(?i)^(grand total|totals?|sum|average|avg|mean|count)$"
 
 
-def _columns(top: Top) -> list[int]:
+def _columns(top: TableTop) -> list[int]:
     """The usable columns, but for the time at which a form was filled in."""
     return [
         at
@@ -29,7 +29,7 @@ def _columns(top: Top) -> list[int]:
     ]
 
 
-def is_wide(top: Top) -> bool:
+def is_wide(top: TableTop) -> bool:
     """Unasked, only a matrix with item names, one row per user and gaps is read as one."""
     options = top.source.options
     if options.layout != "auto":
@@ -55,12 +55,12 @@ def is_wide(top: Top) -> bool:
     )
 
 
-def _holds_words(top: Top, at: int) -> bool:
+def _holds_words(top: TableTop, at: int) -> bool:
     cells = set(top.sample(at)) - {*BLANKS, *top.source.options.missing}
     return bool(cells) and not any(map(is_number, cells))
 
 
-def _id_column(top: Top, columns: list[int]) -> int | None:
+def _id_column(top: TableTop, columns: list[int]) -> int | None:
     for role in ("user", "item"):
         if (wanted := top.source.options.column(role)) is not None:
             return None if wanted == NO_COLUMN else top.position(f"{role}_column", wanted)
@@ -71,14 +71,14 @@ def _id_column(top: Top, columns: list[int]) -> int | None:
     return first if first == 0 or _holds_words(top, first) else None
 
 
-def _rows_are_items(top: Top, id_at: int | None) -> bool:
+def _rows_are_items(top: TableTop, id_at: int | None) -> bool:
     options = top.source.options
     if options.user_column or options.item_column:
         return not options.user_column
     return id_at is not None and role_of(top.name(id_at)) == "item"
 
 
-def read_wide(top: Top) -> Entries:
+def read_wide(top: TableTop) -> Entries:
     usable = _columns(top)
     id_at = _id_column(top, usable)
     columns = [at for at in usable if at != id_at]
@@ -146,7 +146,7 @@ def read_wide(top: Top) -> Entries:
     )
 
 
-def _item_ids(top: Top, columns: list[int], items: Ints) -> Coded:
+def _item_ids(top: TableTop, columns: list[int], items: Ints) -> Coded:
     names = [top.name(at) if top.header else str(n) for n, at in enumerate(columns, 1)]
     counts = Counter(names)
     for index in np.flatnonzero(np.bincount(items)):

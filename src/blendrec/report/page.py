@@ -52,11 +52,11 @@ class Results:
     split: dict[str, Any]
     members: list[str]
     leaderboard: pd.DataFrame
-    cv: pd.DataFrame | None
     weights: pd.DataFrame
     ranking: pd.DataFrame
     records: Mapping[str, dict[str, Any]]  # By their place under results/records/.
     needs: Mapping[str, Sequence[str]]  # The rules that each rule reads from.
+    cv: pd.DataFrame | None = None
 
     def featured(self, most: int = analysis.MOST_MODELS) -> list[str]:
         ranked = [name for name in self.leaderboard["model"] if name != "blend"]
@@ -66,8 +66,9 @@ class Results:
         self, read: Callable[[str], pd.DataFrame], ratings: Floats, with_blend: bool
     ) -> Diagnosis:
         """`read` gives a model's holdout predictions, one model at a time."""
-        found, drawn = Diagnosis(), [*self.featured(MOST_LINES - with_blend), "blend"]
-        for name in self.featured() + ["blend"] * with_blend:
+        found, blend = Diagnosis(), ["blend"] if with_blend else []
+        drawn = self.featured(MOST_LINES - len(blend)) + blend
+        for name in self.featured() + blend:
             found.add(name, read(name), ratings, name in drawn)
         return found
 

@@ -5,15 +5,12 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import psutil
 
 from blendrec.errors import BlendrecError
 from blendrec.runtime import cgroups, slurm
-
-if TYPE_CHECKING:
-    from blendrec.ratings import Shape
+from blendrec.runtime.cost import Shape
 
 LIMIT_VARIABLE = "BLENDREC_MEMORY_GB"
 MIB = slurm.MIB
@@ -36,7 +33,7 @@ def memory_limit() -> float:
     return min(machine, slurm.granted_bytes())
 
 
-def require_memory(what: str, needed: float, shape: "Shape", limit: float | None = None) -> None:
+def require_memory(what: str, needed: float, shape: Shape, limit: float | None = None) -> None:
     """`limit` is for a job that will run elsewhere."""
     limit = limit or memory_limit()
     if needed <= limit:

@@ -1,1 +1,8 @@
-"""Cached work that models share."""
+"""The table of stages: work that is cached per split, and shared by the models that ask for it."""
+
+from blendrec.runtime.registry import Entry
+
+STAGES = {
+    "pattern": Entry("blendrec.stages.pattern:Pattern", threaded=False),
+    "similarity": Entry("blendrec.stages.similarity.stage:Similarity"),
+}

@@ -1,4 +1,5 @@
-"""What each workflow rule does, from files to files.
+"""The steps behind both the workflow and `blendrec.fit`. `graph` says how they connect.
 
-One module per stage, because a job reruns when any module that it imports changes.
+The other modules hold their functions, which take and return values and never touch results/. They
+are apart because a job reruns when any module that it imports changes.
 """

@@ -5,34 +5,29 @@ from typing import Any
 
 import pandas as pd
 
+from blendrec.data.predictions import Tables
 from blendrec.evaluation.leaderboard import score_model
-from blendrec.paper.figure import write_figure
+from blendrec.paper.figure import svg
 from blendrec.paper.table import markdown, table_one
 from blendrec.runtime.progress import log
-from blendrec.storage.files import atomic, read_json
-from blendrec.storage.parquet import read_table, write_csv
+from blendrec.steps.step import Outputs
 
 
-def _scores(names: Sequence[str], inputs: Any) -> dict[str, dict[str, Any]]:
-    truth = read_table(inputs.truth)
+def _scores(predictions: Tables, truth: pd.DataFrame) -> dict[str, dict[str, Any]]:
     return {
-        name: score_model(name, read_table(path), truth) | {"rows": "holdout"}
-        for name, path in zip(names, inputs.predictions, strict=True)
+        name: score_model(name, table, truth) | {"rows": "holdout"}
+        for name, table in predictions.items()
     }
 
 
-def write_paper_table(names: Sequence[str], inputs: Any, outputs: Any) -> None:
-    blends = {(row["method"], row["subset"]): row for row in map(read_json, inputs.blends)}
-    table = table_one(_scores(names, inputs), blends)
-    write_csv(table, outputs.table)
-    with atomic(outputs.markdown) as partial:
-        partial.write_text(markdown(table), encoding="utf-8")
-    log.info("%s", table.drop(columns=["row", "rows"]).to_string(index=False, na_rep="not run"))
+def table(predictions: Tables, blends: Sequence[dict[str, Any]], truth: pd.DataFrame) -> Outputs:
+    by_name = {(row["method"], row["subset"]): row for row in blends}
+    rows = table_one(_scores(predictions, truth), by_name)
+    log.info("%s", rows.drop(columns=["row", "rows"]).to_string(index=False, na_rep="not run"))
+    return {"table": rows, "markdown": markdown(rows)}
 
 
-def draw_paper_figure(given: list[dict[str, Any]], inputs: Any, outputs: Any) -> None:
-    points = pd.DataFrame(given, columns=["series", "rank", "model"])
-    scores = _scores(list(points["model"]), inputs).values()
-    points = points.join(pd.DataFrame(list(scores))[["rmse", "rows"]])
-    write_csv(points.sort_values(["series", "rank"]), outputs.table)
-    write_figure(points, outputs.figure)
+def figure(points: list[dict[str, Any]], predictions: Tables, truth: pd.DataFrame) -> Outputs:
+    scores = pd.DataFrame(_scores(predictions, truth).values())[["model", "rmse", "rows"]]
+    rows = pd.DataFrame(points, columns=["series", "rank", "model"]).merge(scores, on="model")
+    return {"table": rows.sort_values(["series", "rank"]), "figure": svg(rows)}

@@ -1,46 +1,45 @@
 """The HTML report."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from blendrec.data.predictions import Tables
 from blendrec.report.analysis import correlations
 from blendrec.report.page import Results, render
-from blendrec.storage.files import PathLike, atomic, read_json
-from blendrec.storage.parquet import read_table, write_csv
+from blendrec.steps.step import Outputs
+from blendrec.storage.files import read_json
 
 
-def _read_csv(path: PathLike) -> pd.DataFrame:
+def _read_csv(path: Path) -> pd.DataFrame:
     """A model may be named `NA` or `007`."""
     names = dict.fromkeys(["model", "best_member", "term"], str)
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
 
 
-def _job_name(record: PathLike) -> str:
-    return Path(record).relative_to("results/records").with_suffix("").as_posix()
+def _job_name(record: Path) -> str:
+    return record.relative_to("results/records").with_suffix("").as_posix()
 
 
-def write_report(settings: dict[str, Any], inputs: Any, outputs: Any) -> None:
-    results = Results(
-        name=settings["name"],
-        summary=read_json(inputs.summary),
-        split=settings["split"],
-        members=settings["blend"]["members"],
-        leaderboard=_read_csv(inputs.leaderboard),
-        cv=_read_csv(inputs.cv[0]) if inputs.cv else None,
-        weights=_read_csv(inputs.weights),
-        ranking=_read_csv(inputs.ranking),
-        records={_job_name(path): read_json(path) for path in inputs.records},
-        needs=settings["needs"],
-    )
-    paths = dict(zip(settings["models"], inputs.predictions, strict=True), blend=inputs.blend)
-    found = results.diagnose(
-        lambda name: read_table(paths[name]),
-        read_table(inputs.truth, ["rating"])["rating"].to_numpy(),
-        with_blend=all(rows.startswith("holdout") for rows in results.leaderboard["rows"]),
-    )
-    write_csv(results.jobs(), outputs.jobs)
-    write_csv(correlations(found.errors).reset_index(names=""), outputs.correlations)
-    with atomic(outputs.page) as partial:
-        partial.write_text(render(results, found), encoding="utf-8")
+def report(
+    facts: dict[str, Any],
+    summary: dict[str, Any],
+    tables: Mapping[str, Path],
+    records: Sequence[Path],
+    predictions: Tables,
+    truth: pd.DataFrame,
+    templates: list[str],
+) -> Outputs:
+    """`facts` and `tables` are fields of `Results`. `templates` are hashes that rerun the job."""
+    fields = facts | {name: _read_csv(path) for name, path in tables.items()}
+    jobs = {_job_name(path): read_json(path) for path in sorted(records)}
+    results = Results(summary=summary, records=jobs, **fields)
+    with_blend = all(rows.startswith("holdout") for rows in results.leaderboard["rows"])
+    found = results.diagnose(predictions.__getitem__, truth["rating"].to_numpy(), with_blend)
+    return {
+        "jobs": results.jobs(),
+        "correlations": correlations(found.errors).reset_index(names=""),
+        "page": render(results, found),
+    }

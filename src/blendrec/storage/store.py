@@ -1,16 +1,16 @@
 """Saving dataclasses as JSON and NumPy arrays, without pickle.
 
-A field is an array, a JSON value, a `Settings`, another dataclass, a dict of arrays, or None. A
+A field is an array, a JSON value, a `Settings`, another dataclass, a dict of these, or None. A
 *tree* is the same with dicts in place of classes. Type hints say what to rebuild from it, so a file
 cannot name code to run. Where a hint is abstract, the class's `stored_types` looks the real type up
 in one of our tables.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -26,39 +26,49 @@ STATE = "state.json"
 ARRAY = "@array"
 
 
-def to_tree(value: Any) -> Any:
+Keys = Callable[[type], dict[str, str]]
+"""For a class, the field under each key of its tree."""
+
+
+def field_keys(kind: type) -> dict[str, str]:
+    return {own.name: own.name for own in fields(kind) if own.metadata != NOT_STORED}
+
+
+def to_tree(value: Any, keys: Keys = field_keys) -> Any:
     if isinstance(value, Settings):
         return value.model_dump(mode="json")
     if is_dataclass(value):
-        stored = (field.name for field in fields(value) if field.metadata != NOT_STORED)
-        return {name: to_tree(getattr(value, name)) for name in stored}
+        return {key: to_tree(getattr(value, name), keys) for key, name in keys(type(value)).items()}
     if isinstance(value, dict):
-        return {key: to_tree(item) for key, item in value.items()}
+        return {key: to_tree(item, keys) for key, item in value.items()}
     return value.item() if isinstance(value, np.generic) else value
 
 
-def from_tree(hint: Any, tree: Any) -> Any:
+def from_tree(hint: Any, tree: Any, keys: Keys = field_keys) -> Any:
     if not isinstance(tree, dict):
         return tree
+    if get_origin(hint) in (dict, Mapping):
+        return {key: from_tree(get_args(hint)[1], item, keys) for key, item in tree.items()}
     for kind in (hint, *get_args(hint)):
         if isinstance(kind, type) and issubclass(kind, Settings):
             return kind.model_validate(tree)
         if isinstance(kind, type) and is_dataclass(kind):
-            hints = get_type_hints(kind)
+            hints, names = get_type_hints(kind), keys(kind)
             if hasattr(kind, "stored_types"):
                 hints |= kind.stored_types(tree)
-            return kind(**{key: from_tree(hints[key], item) for key, item in tree.items()})
+            return kind(**{names[k]: from_tree(hints[names[k]], x, keys) for k, x in tree.items()})
     return tree
 
 
 def encode(tree: Any) -> tuple[bytes, dict[str, np.ndarray]]:
-    """JSON that names the tree's arrays, and the arrays by name."""
+    """JSON that names the tree's arrays, and the arrays by name. A shared one is there once."""
     arrays: dict[str, np.ndarray] = {}
+    names: dict[int, str] = {}
 
     def refer(array: Any) -> dict[str, str]:
         if not isinstance(array, np.ndarray):
             raise TypeError(f"A {type(array).__name__} cannot be stored.")
-        name = f"{len(arrays)}.npy"
+        name = names.setdefault(id(array), f"{len(arrays)}.npy")
         arrays[name] = array
         return {ARRAY: name}
 

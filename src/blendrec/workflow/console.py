@@ -1,22 +1,19 @@
-"""What a run prints besides its jobs' own lines."""
+"""What a run prints besides its jobs' own lines. This module is a logger plugin of Snakemake's."""
 
-import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stderr
 from pathlib import Path
+from typing import Any
 
-from blendrec.workflow.job import ERROR_PREFIX
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
+
+from blendrec.errors import ERROR_PREFIX
+from blendrec.workflow import engine
 
 LOGS = Path("results/logs")
-# Snakemake's accounts of a job that failed, which has already said why.
-ECHOES = (
-    "CalledProcessError",
-    "Exiting because a job execution failed",
-    "At least one job did not complete successfully",
-)
 
 
 def _error_in(log: Path) -> str:
@@ -38,31 +35,37 @@ def repeat_errors(since: float, unseen: bool) -> None:
             print(f"\n{text}\n(from {path})", file=sys.stderr)
 
 
-def _worth_showing(record: logging.LogRecord) -> bool:
-    if getattr(record, "event", None) == "job_error":
-        logs = [Path(name) for name in record.__dict__["log"]]
-        if not any(map(_error_in, logs)):
-            job = ", ".join(map(str, logs)) or record.__dict__["rule_name"]
-            print(
-                f"{ERROR_PREFIX}The job of {job} did not finish. It may have been killed, or run "
-                "out of memory or disk space. The same command goes on from here.",
-                file=sys.stderr,
-            )
-        return False
-    return record.levelno >= logging.WARNING and not any(x in str(record.msg) for x in ECHOES)
+class LogHandler(LogHandlerBase):
+    """Snakemake's warnings and errors, less its accounts of a job that has said why it failed."""
+
+    writes_to_stream = has_filter = has_formatter = True
+    writes_to_file = needs_rulegraph = False
+
+    def __post_init__(self) -> None:
+        self.echoes: set[str | None] = set()  # Errors to leave out, by their exception's class.
+
+    def emit(self, record: Any) -> None:
+        event = getattr(record, "event", None)
+        is_error = record.levelno >= logging.ERROR
+        if event == LogEvent.JOB_STARTED:
+            self.echoes |= {"RuleException", "CalledProcessError"}  # A job's exit status.
+        elif event == LogEvent.JOB_ERROR:
+            self.echoes |= {"WorkflowError", None}  # That the run has failed.
+            if not any(_error_in(Path(log)) for log in record.log):
+                print(
+                    f"{ERROR_PREFIX}The job of {', '.join(record.log) or record.rule_name} did not "
+                    "finish. It may have been killed, or run out of memory or disk space. The same "
+                    "command goes on from here.",
+                    file=sys.stderr,
+                )
+        elif is_error and getattr(record, "exception", None) in self.echoes:
+            return
+        elif record.levelno >= logging.WARNING:
+            print(record.getMessage(), file=sys.stderr)
 
 
 def run_snakemake(folder: Path, words: Sequence[str], quiet: bool) -> None:
     """Become Snakemake, in a process of its own."""
     os.chdir(folder)
     logging.getLogger().handlers.clear()
-    sys.argv = ["snakemake", *words]
-    from snakemake import cli
-    from snakemake.logging import logger
-
-    if not quiet:
-        cli.main()
-    with redirect_stderr(io.StringIO()):  # It announces its profile there.
-        parser, args = cli.parse_args(list(words))
-    logger.addFilter(_worth_showing)
-    sys.exit(0 if cli.args_to_api(args, parser) else 1)
+    engine.run(words, logger=sys.modules[__name__] if quiet else None)

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from blendrec.errors import BlendrecError
 from blendrec.runtime.progress import log
-from blendrec.workflow.plan import KAGGLE_FILES
+from blendrec.workflow.inputs import KAGGLE_FILES
 
 COMPETITION = "cil-collaborative-filtering-2022"
 
@@ -19,7 +19,7 @@ def _fetch(wanted: Path) -> Path:
     with TemporaryDirectory(prefix=".partial.", dir=wanted.parent) as folder:
         api.competition_download_file(COMPETITION, wanted.name, folder, quiet=True)
         (arrived,) = Path(folder).iterdir()
-        final = wanted.with_name(wanted.name + ".zip" * (arrived.suffix == ".zip"))
+        final = Path(f"{wanted}.zip") if arrived.suffix == ".zip" else wanted
         if not final.exists():
             arrived.rename(final)
     return final

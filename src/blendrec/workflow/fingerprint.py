@@ -11,7 +11,7 @@ from blendrec.storage.files import PathLike
 
 _SOURCES = Path(__file__).parents[2]
 
-TABLES = {"blendrec", "blendrec.models", "blendrec.blend"}
+TABLES = {"blendrec", "blendrec.models", "blendrec.stages", "blendrec.blend"}
 """These only list other modules, so a new line in them changes no result."""
 
 
@@ -56,10 +56,10 @@ def _read(path: Path) -> tuple[bytes, set[Path]]:
 
 
 @cache
-def code_hash(script: Path, *modules: str) -> str:
-    """Of a script, these modules, and all of ours that they import, in functions too."""
+def code_hash(*code: str | Path) -> str:
+    """Of these modules and scripts, and all of ours that they import, in functions too."""
     seen: set[Path] = set()
-    pending = {script} | _our_files(modules)
+    pending = {own for own in code if isinstance(own, Path)} | _our_files(map(str, code))
     while pending:
         seen |= pending
         pending = {found for path in pending for found in _read(path)[1]} - seen

@@ -1,4 +1,4 @@
-"""What every job needs: its settings, threads, a log, plain errors and a record of the run."""
+"""Running one step as a job, with threads, a log, plain errors and a record of the run."""
 
 import json
 import logging
@@ -8,16 +8,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, get_type_hints
 
 from blendrec import parallel
-from blendrec.errors import BlendrecError
+from blendrec.errors import ERROR_PREFIX, BlendrecError
 from blendrec.runtime.memory import peak_memory
 from blendrec.runtime.progress import log
+from blendrec.storage import store
 from blendrec.storage.files import write_json
+from blendrec.workflow import results
 from blendrec.workflow.fingerprint import file_hash
 
-ERROR_PREFIX = "blendrec error: "
 PACKAGES = ("blendrec", "numpy", "scipy", "pandas", "pyarrow", "numba", "torch", "myfm", "xgboost")
 
 
@@ -31,38 +33,11 @@ def _versions() -> dict[str, str]:
     return versions
 
 
-def _hashes(paths: list[Path]) -> dict[str, str]:
-    files = (path for path in paths if path.is_file() and "records" not in path.parts[:2])
+def _hashes(names: list[str]) -> dict[str, str]:
+    files = (
+        path for path in map(Path, names) if path.is_file() and "records" not in path.parts[:2]
+    )
     return {path.as_posix(): file_hash(path) for path in files}
-
-
-class Job:
-    """A rule's `params.job` is JSON with the job's own `settings` and the hash of its `code`."""
-
-    def __init__(self, snakemake: Any) -> None:
-        self.given = json.loads(snakemake.params.job)
-        self.settings: dict[str, Any] = self.given["settings"]
-        self.facts: dict[str, Any] = {}  # What the job adds to its record.
-        self.rule, self.inputs = snakemake.rule, [Path(name) for name in snakemake.input]
-        self.outputs = [Path(name) for name in snakemake.output]
-        self.lineage = snakemake.params.lineage
-        self.started = time.perf_counter()
-
-    def record(self) -> dict[str, Any]:
-        seconds = time.perf_counter() - self.started
-        return {
-            "rule": self.rule,
-            "settings": self.settings,
-            "data_hash": _hashes(self.inputs),
-            "output_hash": _hashes(self.outputs),
-            "code_hash": self.given["code"],
-            "lineage": self.lineage,
-            "versions": _versions(),
-            "threads": parallel.thread_count(),
-            "seconds": seconds,
-            "cpu_seconds": time.process_time(),
-            "peak_bytes": peak_memory(),
-        } | self.facts
 
 
 @contextmanager
@@ -85,10 +60,40 @@ def logged(snakemake: Any) -> Iterator[None]:
         sys.exit(1)
 
 
-@contextmanager
-def running(snakemake: Any) -> Iterator[Job]:
-    """The record is written last, after success."""
+def _arguments(function: Any, job: dict[str, Any], sources: list[str]) -> dict[str, Any]:
+    hints = get_type_hints(function, include_extras=True)
+    arguments = {name: results.load(hints[name], own) for name, own in job["inputs"].items()}
+    for name, value in job["settings"].items():
+        if name == "content":
+            arguments["sources"] = sources
+        else:
+            arguments[name] = store.from_tree(hints[name], value)
+    return arguments
+
+
+def run_step(snakemake: Any) -> None:
+    """`params.job` is from `Wiring.job`. The record is written last, after success."""
     with logged(snakemake), parallel.threads(snakemake.threads):
-        job = Job(snakemake)
-        yield job
-        write_json(job.record(), snakemake.output.record)
+        job = json.loads(snakemake.params.job)
+        function, started = resolve_name(job["function"]), time.perf_counter()
+        outputs = function(**_arguments(function, job, snakemake.params.sources))
+        facts = outputs.pop("record", {})
+        for key, value in outputs.items():
+            path = snakemake.params.published if key == "published" else snakemake.output[key]
+            results.save(value, Path(path))
+        seconds = time.perf_counter() - started
+        record = {
+            "rule": snakemake.rule,
+            "step": job["step"],
+            "settings": job["settings"],
+            "data_hash": _hashes(snakemake.input),
+            "output_hash": _hashes(snakemake.output),
+            "code_hash": job["code"],
+            "lineage": job["lineage"],
+            "versions": _versions(),
+            "threads": parallel.thread_count(),
+            "seconds": seconds,
+            "cpu_seconds": time.process_time(),
+            "peak_bytes": peak_memory(),
+        }
+        write_json(record | facts, snakemake.output.record)

@@ -1,6 +1,8 @@
 """`blendrec run`: the workflow, in any folder."""
 
+import json
 import multiprocessing
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,17 +12,19 @@ from typing import Any
 import yaml
 
 from blendrec.config import Config, merged, preset_files, read_yaml
+from blendrec.errors import BlendrecError
 from blendrec.storage.files import atomic
 from blendrec.workflow.console import run_snakemake
+from blendrec.workflow.guards import CONFIG_VARIABLE
+from blendrec.workflow.inputs import FILE_KEYS, user_files
 from blendrec.workflow.passthrough import Passthrough
-from blendrec.workflow.plan import FILE_KEYS, user_files
 
 CONFIG_NAME = ".blendrec.yaml"
 
 
-def absolute(paths: str | list[str]) -> Any:
+def _absolute(paths: str | list[str]) -> Any:
     if isinstance(paths, list):
-        return [absolute(path) for path in paths]
+        return [_absolute(path) for path in paths]
     return str(Path(paths).expanduser().absolute())
 
 
@@ -30,7 +34,7 @@ def _file_settings(config: Mapping[str, Any]) -> dict[str, Any]:
     files: dict[str, Any] = {}
     for section, name in (key.split(".") for key in FILE_KEYS):
         paths = getattr(getattr(checked, section), name)
-        files.setdefault(section, {})[name] = paths and absolute(paths)
+        files.setdefault(section, {})[name] = paths and _absolute(paths)
     return files
 
 
@@ -45,15 +49,25 @@ def _overridden(config: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict
     return merged(config, _file_settings(config))
 
 
-def run_workflow(config: Mapping[str, Any], out: Path, cores: int, extra: Sequence[str]) -> int:
+def _spare_config_files(paths: list[Path], out: Path) -> None:
+    """Snakemake gets only a merged copy, so the workflow's check must be told of the originals."""
+    for path in paths:
+        if path.resolve() == (out / CONFIG_NAME).resolve():
+            raise BlendrecError(f"Every run rewrites {path}. Copy it, and name the copy.")
+    os.environ[CONFIG_VARIABLE] = json.dumps([str(path.absolute()) for path in paths])
+
+
+def run_workflow(
+    config: Mapping[str, Any], out: Path, cores: int, extra: Sequence[str], own: Path | None = None
+) -> int:
     """Run Snakemake in `out` on a whole config, with this machine's `cores`. Returns its status.
 
     `extra` holds targets and then options, which win over the other arguments. With any option,
-    Snakemake prints all that it would.
+    Snakemake prints all that it would. `own` is the user's config file, if any.
     """
     theirs = Passthrough(extra)
-    if theirs.config:
-        config = _overridden(config, theirs.config)
+    _spare_config_files([Path(x) for x in (own, *(theirs.given.configfile or [])) if x], out)
+    config = _overridden(config, theirs.config)
     checked = Config(config)  # A mistake stops the run before anything is written.
     for key in FILE_KEYS:
         user_files(checked, key)

@@ -6,15 +6,11 @@ Snakemake's own parser reads them, so every spelling counts. It keeps an option'
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-from snakemake import cli
-from snakemake.exceptions import CliException, WorkflowError
-from snakemake.settings.types import ConfigSettings
 
 from blendrec.config import WORKFLOW
 from blendrec.errors import BlendrecError
 from blendrec.runtime.memory import MIB, memory_limit
+from blendrec.workflow import engine
 
 PROFILES = WORKFLOW / "profiles"
 LOCAL_EXECUTORS = None, "local", "dryrun", "touch"
@@ -58,21 +54,19 @@ class Passthrough:
     def __init__(self, words: Sequence[str]) -> None:
         try:
             self._read(words)
-        except (CliException, WorkflowError, ValueError) as error:
+        except engine.ARGUMENT_ERRORS as error:
             raise BlendrecError(f"In the arguments for Snakemake: {error}") from None
 
     def _read(self, words: Sequence[str]) -> None:
-        self.typed = cli.get_argument_parser().parse_args(list(words))
+        self.typed = engine.parse_arguments(words)
         named, self.words = _take_profiles(words)
         # If none is typed, SNAKEMAKE_PROFILE may name some.
         self.profiles = [_located(name) for name in named or self.typed.profile or []]
         own = [name for name in (*self.profiles, self._workflow_profile()) if name != "none"]
         self.given = self.typed  # With what the user's profiles add.
         if self.profiles or self.typed.workflow_profile:
-            self.given = cli.get_argument_parser(own).parse_args(self.words)
-        entries = cli.parse_config(self.given.config)
-        overrides = ConfigSettings(config=entries, configfiles=self.given.configfile)
-        self.config: dict[str, Any] = overrides.overwrite_config
+            self.given = engine.parse_arguments(self.words, own)
+        self.config = engine.config_overrides(self.given)
 
     def _workflow_profile(self) -> str:
         name = self.typed.workflow_profile or str(PROFILES / "default")

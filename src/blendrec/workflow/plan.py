@@ -1,183 +1,185 @@
-"""What the Snakefile asks of the config: which files a job reads, and what it may know.
+"""The workflow's steps: those of `blendrec.fit` on the user's files, and the tables besides."""
 
-Snakemake misses changes of file content, of imported code and of nested parameters. So each job
-gets one string parameter, which holds its own settings and those hashes.
-"""
-
-import json
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from blendrec.config import WORKFLOW, Config
-from blendrec.data.splits import covers_targets
+from blendrec.blend import BLENDERS
+from blendrec.blend.base import BlendSettings
 from blendrec.errors import BlendrecError
-from blendrec.models import FAMILIES, STAGES
-from blendrec.models.base import StageParams
-from blendrec.reading.parts import files_of
-from blendrec.runtime.memory import own_limit
-from blendrec.settings import Settings
-from blendrec.storage.files import read_json, write_json
-from blendrec.workflow.fingerprint import code_hash, file_hash
-from blendrec.workflow.verdict import Verdict
+from blendrec.paper.rows import BLENDS, MODELS
+from blendrec.report import TEMPLATES
+from blendrec.settings import validate
+from blendrec.steps.graph import Steps
+from blendrec.steps.step import Result, Step, results_in, step, upstream
+from blendrec.workflow.fingerprint import file_hash
+from blendrec.workflow.inputs import user_files
+from blendrec.workflow.verdict import verdict
 
-WHERE_TO_GET_DATA = """
-For the Kaggle job, put data_train.csv and sampleSubmission.csv, plain or zipped, in data/.
-They are at https://www.kaggle.com/competitions/cil-collaborative-filtering-2022/data, and
-`snakemake --cores 1 download` fetches them with your Kaggle credentials.
-For your own ratings, set data.ratings and data.queries in config.yaml, or run `blendrec run FILE`.
-To try blendrec on synthetic data, run `make demo`."""
-
-KAGGLE_FILES = "data/data_train.csv", "data/sampleSubmission.csv"
-FILE_KEYS = "data.ratings", "data.queries", "data.interactions", "data.items", "split.file"
-KEPT_SPLITS = "holdout", "ranking", "test"
-VERDICT = Path(".snakemake/blendrec/queries.json")
-JUDGE = Path(__file__).parents[1] / "data/resemblance.py"
-
-_content = cache(file_hash)
+USE_THE_PRESET = "Add `--configfile presets/paper.yaml`, or `--preset paper` to `blendrec run`."
 
 
-def stop(message: object) -> NoReturn:
-    """End the run with a message alone; Snakemake would wrap an exception in a traceback."""
-    raise SystemExit(f"blendrec error: {message}")
-
-
-def _plain(value: Any) -> Any:
-    if not isinstance(value, Settings):
-        raise TypeError(f"{value!r} cannot be a job's setting")
-    return value.model_dump(mode="json")
-
-
-def job(script: str, *modules: str, **settings: Any) -> str:
-    """A job's parameter. `modules` are those that it loads by name, such as its family."""
-    code = code_hash(WORKFLOW / "workflow" / "scripts" / f"{script}.py", *modules)
-    return json.dumps({"code": code, "settings": settings}, sort_keys=True, default=_plain)
-
-
-def user_files(config: Config, key: str) -> list[str]:
-    """The files under a key such as `data.queries`. A zip of the same name will do."""
-    section, name = key.split(".")
-    given = getattr(getattr(config, section), name) or []
-    found = []
-    for path in (Path(x).expanduser() for x in ([given] if isinstance(given, str) else given)):
-        choices = [own for own in (path, Path(f"{path}.zip")) if own.exists()]
-        if not choices:
-            advice = WHERE_TO_GET_DATA if str(path) in KAGGLE_FILES else ""
-            raise BlendrecError(f"There is no file {path}, which `{key}` names.{advice}")
-        found.append(str(choices[0]))
-    return found
-
-
-class Plan:
-    def __init__(self, given: Mapping[str, Any]) -> None:
-        try:
-            self.config = Config(given)
-            own_limit()
-        except BlendrecError as error:
-            stop(error)
-        self.stages = {
-            (stage.stage, stage.digest()): stage
-            for model in self.config.models.values()
-            for stage in model.params.stages().values()
-        }
-
-    def raw(self, key: str) -> list[str]:
-        try:
-            return user_files(self.config, key)
-        except BlendrecError as error:
-            stop(error)
-
-    def parts(self, key: str) -> list[str]:
-        """Like `raw`, with each folder's files in its place."""
-        return [str(file) for path in self.raw(key) for file in files_of(Path(path))]
-
-    def content(self, key: str) -> list[str]:
-        """With the files' names, which say how to read them, and without the folders above."""
-        try:
-            return [
-                f"{file.relative_to(path.parent)} {_content(file)}"
-                for path in map(Path, self.raw(key))
-                for file in files_of(path)
-            ]
-        except OSError as error:
-            stop(error)
+class Plan(Steps):
+    def sources(self, key: str) -> list[str]:
+        return user_files(self.config, key)
 
     @cached_property
-    def verdict(self) -> Verdict | None:
-        """What `queries_are_rated: auto` makes of the queries.
-
-        It decides which jobs there are, so it cannot be a job. It is kept beside Snakemake's notes.
-        """
+    def verdict(self) -> tuple[bool, str]:
         data = self.config.data
         if data.queries_are_rated != "auto" or data.queries is None:
-            return None
-        given = [self.content("data.ratings"), self.content("data.queries")]
-        given += [[data.format.digest(), data.queries_format.digest(), code_hash(JUDGE)]]
-        with suppress(FileNotFoundError):
-            if (kept := read_json(VERDICT))["given"] == given:
-                return Verdict(*kept["verdict"])
-        from blendrec.data.resemblance import judge_files
-
-        try:
-            verdict = judge_files(self.raw("data.queries")[0], self.raw("data.ratings")[0], data)
-            write_json({"given": given, "verdict": verdict}, VERDICT)
-        except (BlendrecError, OSError) as error:
-            stop(error)
-        return verdict
+            return data.queries_are_rated is True, ""
+        (ratings,), (queries,) = self.sources("data.ratings"), self.sources("data.queries")
+        return verdict(queries, ratings, data)
 
     @property
     def queries_are_rated(self) -> bool:
-        return self.verdict.rated if self.verdict else self.config.data.queries_are_rated is True
+        return self.verdict[0]
 
-    def ranking_split(self) -> str:
-        return "ranking" if self.queries_are_rated else "holdout"
+    def target(self, split: str) -> Result | None:
+        return self.read_queries()["table"] if split == "test" else super().target(split)
 
-    def stage_split(self, stage: StageParams, split: str) -> str:
-        """If held-out pairs are in the pattern, every split has the same one as the final refit."""
-        same = stage.reads_known and covers_targets(split, self.queries_are_rated)
-        return "test" if same else split
+    def main_results(self) -> list[Result]:
+        submission = [self.write_submission()["submission"]] if self.config.data.queries else []
+        published = self.save_model(), self.recommend_items(), self.find_similar_items()
+        tables = [self.write_leaderboard()["table"], self.score_ranking()["table"]]
+        return submission + tables + [own["published"] for own in published]
 
-    def stage_keys(self, model: str, split: str) -> dict[str, str]:
-        """Where a model's stages lie under results/stages/, in the order that it names them."""
-        return {
-            key: f"{stage.stage}/{stage.digest()}/{self.stage_split(stage, split)}"
-            for key, stage in self.config.models[model].params.stages().items()
-        }
+    def _holdout(self, models: list[str]) -> dict[str, Any]:
+        truth = self.split_ratings("holdout")["truth"]
+        return {"predictions": self.predictions(models, "holdout"), "truth": truth}
 
-    def stage_job(self, stage: str, digest: str, split: str) -> str:
-        params = self.stages[stage, digest]
-        covers = params.reads_known and covers_targets(split, self.queries_are_rated)
-        module = STAGES[stage].module
-        return job("build_stage", module, stage=stage, params=params, covers_targets=covers)
+    @step
+    def write_submission(self) -> Step:
+        if self.config.data.queries is None:
+            raise BlendrecError(
+                "A submission needs pairs to predict: set `data.queries`, or give --queries."
+            )
+        return Step(
+            "blending:submit",
+            blend=self.fit_blend()["fitted"],
+            predictions=self.predictions(self.config.blend.members, "test"),
+            queries=self.read_queries()["table"],
+            layout=self.read_queries()["layout"],
+        )
 
-    def check_model(self, name: str) -> None:
+    @step
+    def write_leaderboard(self) -> Step:
+        models = self.config.leaderboard
+        return Step(
+            "evaluating:rank_models",
+            **self._holdout(models),
+            records={name: self.fit_model(name, "holdout")["record"] for name in models},
+            blend=self.fit_blend()["score"],
+            blend_record=self.fit_blend()["record"],
+        )
+
+    @step
+    def cross_validate(self) -> Step:
+        held_out = self.held_out(self.config.cv, self.config.split.fold_names())
+        return Step("evaluating:cross_validate", **held_out)
+
+    @step
+    def recommend_items(self) -> Step:
+        model, settings = self.save_model()["published"], self.config.recommend
+        return Step("recommending:all_lists", model=model, n=settings.n, order=settings.order)
+
+    @step
+    def find_similar_items(self) -> Step:
+        model = self.save_model()["published"]
+        return Step("recommending:all_similar", model=model, n=self.config.recommend.n)
+
+    @step
+    def score_ranking(self) -> Step:
+        split = "ranking" if self.queries_are_rated else "holdout"
+        return Step(
+            "recommending:score_ranking",
+            **self.ensemble(split),
+            truth=self.split_ratings(split)["truth"],
+            picker=self.config.recommend.picker,
+            n=self.config.recommend.n,
+        )
+
+    def _other_blend(self, method: str, members: list[str]) -> dict[str, Any]:
         try:
-            self.config.models[name].params.check()
+            blend = validate(BlendSettings, self.config.sections.blend.of(method, members))
         except BlendrecError as error:
-            stop(f"models.{name}: {error}")
+            raise BlendrecError(str(error).replace("`method`", "`compare`")) from None
+        held_out = self.held_out(members, self.config.blend_splits())
+        return {"blend": blend, "rows": self.config.blend_rows()} | held_out
 
-    def model_job(self, name: str, split: str) -> str:
-        family, params, grid = self.config.models[name]
-        # Only the saved blend and the ranking scores load a fitted model again.
-        keep = split in KEPT_SPLITS and (grid is None or name in self.config.blend.members)
-        return job("fit_model", FAMILIES[family].module, family=family, params=params, keep=keep)
+    @step
+    def score_blender(self, method: str, subset: str) -> Step:
+        blend = self._other_blend(method, self.config.subsets[subset])
+        return Step(
+            "comparing:score_blender", loads=BLENDERS[method].module, subset=subset, **blend
+        )
 
-    def family_pattern(self, family: str) -> str:
-        """A regular expression for the names of a family's models."""
-        names = [name for name, model in self.config.models.items() if model.family == family]
-        return "|".join(name.replace(".", r"\.").replace("+", r"\+") for name in names) or "(?!)"
+    @step
+    def compare_blenders(self) -> Step:
+        scores = [
+            self.score_blender(*key)["score"] for key in self.config.sections.compare.blends()
+        ]
+        return Step("comparing:rank_blenders", scores=scores)
 
-    def member_settings(self) -> dict[str, dict[str, str]]:
-        """Each blend member's family and, if it has one, the digest of its pattern."""
-        members = {name: self.config.models[name] for name in self.config.blend.members}
-        patterns = {name: model.params.stages().get("pattern") for name, model in members.items()}
-        return {
-            "families": {name: model.family for name, model in members.items()},
-            "patterns": {name: stage.digest() for name, stage in patterns.items() if stage},
+    @step
+    def select_members(self) -> Step:
+        blend = self._other_blend("linear", self.config.candidates)
+        most = self.config.sections.compare.max_members
+        return Step("comparing:select_members", most=most, **blend)
+
+    @step
+    def write_paper_table(self) -> Step:
+        models = [name for name in MODELS if name in self.config.models]
+        if not models:
+            raise BlendrecError(
+                f"This config has none of the models of the paper's table. {USE_THE_PRESET}"
+            )
+        compared = self.config.sections.compare.blends()
+        blends = [self.score_blender(*key)["score"] for key in compared if key in BLENDS]
+        return Step("paper:table", blends=blends, **self._holdout(models))
+
+    @step
+    def draw_paper_figure(self) -> Step:
+        """A series is a grid, or else a family."""
+        if not self.config.sweep:
+            raise BlendrecError(
+                f"`paper.sweep` names no models for the paper's figure. {USE_THE_PRESET}"
+            )
+        points = []
+        for name in self.config.sweep:
+            family, params, grid = self.config.models[name]
+            rank = getattr(params, "rank", None)
+            if not isinstance(rank, int):
+                raise BlendrecError(
+                    f"Config key `paper.sweep`: `{name}` has no number for its `rank`."
+                )
+            series = (grid or family).removesuffix("_rank")
+            points.append({"model": name, "series": series, "rank": rank})
+        return Step("paper:figure", points=points, **self._holdout(self.config.sweep))
+
+    @step
+    def write_report(self) -> Step:
+        """It reads the record of every step behind it, and so shows no leftover of another run."""
+        shown = self._holdout(self.config.leaderboard)
+        shown["predictions"]["blend"] = self.fit_blend()["predictions"]
+        shown["summary"] = self.read_ratings()["summary"]
+        shown["tables"] = {
+            "leaderboard": self.write_leaderboard()["table"],
+            "weights": self.fit_blend()["weights"],
+            "ranking": self.score_ranking()["table"],
         }
-
-    def member_patterns(self, split: str) -> list[str]:
-        keys = (self.stage_keys(name, split).get("pattern") for name in self.config.blend.members)
-        return sorted({key for key in keys if key})
+        if self.config.sections.report.cv:
+            shown["tables"]["cv"] = self.cross_validate()["table"]
+        read = results_in(shown) + self.main_results()
+        behind, needs = upstream(read), {"write_report": {source.rule for source, _ in read}}
+        for own in behind:
+            needs.setdefault(own.rule, set()).update(source.rule for source, _ in own.inputs)
+        facts = {
+            "name": Path(self.config.data.ratings).name,
+            "split": self.config.split.affecting("holdout"),
+            "members": self.config.blend.members,
+            "needs": {rule: sorted(sources) for rule, sources in needs.items()},
+        }
+        templates = [file_hash(path) for path in sorted(TEMPLATES.iterdir())]
+        records = [own["record"] for own in behind]
+        return Step("report:report", facts=facts, templates=templates, records=records, **shown)

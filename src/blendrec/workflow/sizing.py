@@ -7,10 +7,12 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from blendrec.errors import BlendrecError
-from blendrec.models.base import Cost, Params, StageParams
-from blendrec.ratings import Shape
+from blendrec.models.base import Params
+from blendrec.reading.parts import files_of
+from blendrec.runtime.cost import Cost, Shape
 from blendrec.runtime.memory import MIB, memory_limit, own_limit, require_memory
 from blendrec.runtime.slurm import Destination, largest_node
+from blendrec.stages.base import StageParams
 from blendrec.storage.files import read_json
 
 DATA = Path("results/data")
@@ -40,7 +42,8 @@ def known_shape() -> Shape:
 def reading_cost(paths: Iterable[str]) -> Cost:
     """From the files' sizes. Any but plain text is taken to be packed sixfold."""
     plain = ".csv", ".tsv", ".txt", ".dat", ".data"
-    size = sum(Path(x).stat().st_size * (1 if x.endswith(plain) else 6) for x in paths)
+    files = (file for path in paths for file in files_of(Path(path)))
+    size = sum(x.stat().st_size * (1 if x.suffix in plain else 6) for x in files)
     return Cost(10 * size, 2e-7 * size)
 
 

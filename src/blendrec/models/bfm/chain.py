@@ -12,7 +12,7 @@ from blendrec.kernels.lanes import LANES, aligned_zeros
 from blendrec.models.bfm import cutpoints
 from blendrec.models.bfm.inputs import Scale
 from blendrec.models.bfm.prior import Basis, Prior
-from blendrec.models.bfm.sweep import Layout, Observed, sweep_rows
+from blendrec.models.bfm.sweep import Given, Layout, Observed, sweep_rows
 from blendrec.models.shared.ordinal import chances_above, expectation
 
 # For factors, the bias, slopes, log noise precisions and log gaps, on a latent scale near 1:
@@ -23,7 +23,7 @@ NO_FLOATS = np.empty(0, np.float32)
 
 
 @dataclass
-class Side:
+class SideState:
     data: Observed
     values: Floats
     prior: Prior
@@ -32,7 +32,7 @@ class Side:
 
 def _start(
     data: Observed, basis: Basis, layout: Layout, log_gaps: Floats, rng: np.random.Generator
-) -> Side:
+) -> SideState:
     """A side at its starting point, with weak hyperpriors for standardised ratings."""
     count = len(data.starts) - 1
     sizes = [layout.rank, 1, layout.slopes, layout.noise, len(log_gaps)]
@@ -42,7 +42,7 @@ def _start(
     values[:, : len(means)] = means
     values[:, : layout.rank] = 0.1 * rng.standard_normal((count, layout.rank), np.float32)
     blocks = parallel.balanced(data.starts, max(16, count // 2048))
-    return Side(data, values, Prior(basis, means, spreads, rates), blocks)
+    return SideState(data, values, Prior(basis, means, spreads, rates), blocks)
 
 
 class Chain:
@@ -91,7 +91,7 @@ class Chain:
     def _key(self) -> int:
         return int(self.rng.integers(2**63))
 
-    def _roots(self, side: Side, rows: slice = slice(None)) -> Floats:
+    def _roots(self, side: SideState, rows: slice = slice(None)) -> Floats:
         if not self.layout.noise:
             return np.ones(len(side.values), np.float32)[rows]
         return np.exp(side.values[rows, self.layout.linear] / 2)
@@ -106,9 +106,19 @@ class Chain:
             user_roots[first:last] = self._roots(users, slice(first, last))
             log_gaps = np.empty((last - first, self.layout.gaps), np.float32)
             cutpoints.step_personal(
-                *(first, last, users.data, self.fitted, user_roots, item_roots, self.cuts),
-                *(log_gaps, means[:, gaps].copy(), users.prior.precisions[gaps]),
-                *(self.anchor, self.sweeps % 2, key),
+                first,
+                last,
+                users.data,
+                self.fitted,
+                user_roots,
+                item_roots,
+                self.cuts,
+                log_gaps,
+                prior_means=means[:, gaps].copy(),
+                prior_precisions=users.prior.precisions[gaps],
+                anchor=self.anchor,
+                parity=self.sweeps % 2,
+                key=key,
             )
             users.values[first:last, gaps] = log_gaps
 
@@ -128,17 +138,19 @@ class Chain:
         weak = np.ones_like(self.log_gaps)
         cutpoints.accept(old, new, np.sum(gains, axis=0), self.log_gaps, weak, key)
 
-    def redraw(self, side: Side, other: Side) -> tuple[float, Floats]:
+    def redraw(self, side: SideState, other: SideState) -> tuple[float, Floats]:
         """Redraw a side's rows. Returns the squared residuals and what its prior needs."""
         is_users, prior, key = side is self.users, side.prior, self._key()
         personal = self._personal_step() if is_users and self.layout.gaps else None
+        fitted = self.fitted if is_users else NO_FLOATS
 
         def work(first: int, last: int) -> tuple[float, Floats]:
             means = prior.means(first, last)
+            given = Given(
+                other.values, means, prior.precisions, self.noise_precision, self.cuts, self.power
+            )
             squares = sweep_rows(
-                *(first, last, side.data, self.layout, side.values, other.values),
-                *(means, prior.precisions, self.noise_precision, self.cuts, self.power, key),
-                self.fitted if is_users else NO_FLOATS,
+                first, last, side.data, self.layout, side.values, given, key, fitted
             )
             if personal:
                 personal(first, last, means)

@@ -7,10 +7,11 @@ import numpy as np
 
 from blendrec.arrays import Floats
 from blendrec.kernels.lanes import LANES
+from blendrec.kernels.sparse import Rows
 from blendrec.models.bfm.params import BFMParams
 from blendrec.models.bfm.prior import Basis
 from blendrec.models.bfm.sweep import Observed
-from blendrec.ratings import Ratings, Rows
+from blendrec.ratings import Ratings
 from blendrec.stages.pattern import Pattern, spectral
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels.linalg import pair_dots
+from blendrec.kernels.sparse import Rows
 from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.bfm.average import Average, Posterior
 from blendrec.models.bfm.chain import Chain
@@ -17,27 +18,34 @@ from blendrec.models.bfm.params import BFMParams
 from blendrec.models.bfm.strangers import Strangers
 from blendrec.models.bfm.sweep import Layout
 from blendrec.models.shared.ordinal import chances_above, expectation
-from blendrec.ratings import Ratings, Rows
-from blendrec.stages.pattern import Pattern
+from blendrec.ratings import Ratings
 from blendrec.stages.pattern.stage import PAIR_FEATURES
 
 BLOCK = 1 << 20  # Pairs scored at once, which bounds the memory.
 
 
+def _pattern_scores(pairs: Pairs) -> Floats:
+    return pairs.stages["pattern"].pair_features(pairs)
+
+
 def _pair_features(params: BFMParams, pairs: Pairs) -> Floats:
-    return pairs.features if params.pair_features else np.empty((0, len(pairs)), np.float32)
+    if not params.pair_features:
+        return np.empty((0, len(pairs)), np.float32)
+    return pairs.once(_pattern_scores)
 
 
 def start_chain(
-    params: BFMParams, train: Ratings, pattern: Pattern | None
+    params: BFMParams, train: Ratings, context: Context
 ) -> tuple[Chain, Scale, Features]:
+    pattern = context.stages.get("pattern")
     scale = Scale(train.mean, train.spread, params.levels(train))
     user_features, user_basis = side_basis(params, "user", train, pattern)
     _, item_basis = side_basis(params, "item", train, pattern)
-    features = _pair_features(params, Pairs(train.users, train.items, pattern))
-    gaps = max(len(scale.levels) - 2, 0) * params.user_cutpoints
+    features = _pair_features(params, train.pairs(context.stages))
+    gaps = max(len(scale.levels) - 2, 0) if params.user_cutpoints else 0
     layout = Layout(params.factors(train.shape), len(features), int(params.noise_scales), gaps)
-    data = observe(train, scale, features, True), observe(train, scale, features, False)
+    by_user = observe(train, scale, features, is_users=True)
+    data = by_user, observe(train, scale, features, is_users=False)
     bases = user_basis, item_basis
     power = params.likelihood_power(train.shape)
     chain = Chain(data, bases, layout, len(scale.levels), params.warm_up(), params.seed, power)
@@ -72,12 +80,12 @@ class BFM(Model):
         model = replace(model, strangers=strangers)
         if pattern is None or not params.neighbours:
             return model
-        neighbours = Neighbours.fit(*model._residuals(train.by_user, pattern), pattern)
-        return replace(model, neighbours=neighbours)
+        residuals, variances = model._residuals(train, context)
+        return replace(model, neighbours=Neighbours.fit(residuals, variances, pattern))
 
     @classmethod
     def _sample(cls, params: BFMParams, train: Ratings, context: Context) -> Self:
-        chain, scale, features = start_chain(params, train, context.stages.get("pattern"))
+        chain, scale, features = start_chain(params, train, context)
         average = None
         for step in context.progress.steps(params.iterations):
             if step == chain.burn_in:
@@ -97,7 +105,7 @@ class BFM(Model):
         if self.strangers is None:
             return np.empty(0, np.intp), np.empty(0, np.float32)
         at = self.strangers.among(pairs)
-        return at, self.strangers.biases.score(Pairs(pairs.users[at], pairs.items[at]))
+        return at, self.strangers.biases.score(pairs.take(at))
 
     def _forecast(self, pairs: Pairs) -> tuple[Floats, Floats, Floats]:
         """The rating's mean and deviation, and for probit its chances of passing each level."""
@@ -122,12 +130,14 @@ class BFM(Model):
         variance = expectation(centred**2, above) - mean**2
         return scale.mean + mean, np.sqrt(variance.clip(0)), above
 
-    def _residuals(self, rows: Rows, pattern: Pattern) -> tuple[Rows, Floats]:
-        """Standardised residuals of the ratings in `rows`, and their expected variances."""
-        users, residuals, variances = rows.owners(), rows.values.copy(), rows.values.copy()
-        for start in range(0, len(users), BLOCK):
+    def _residuals(self, ratings: Ratings, context: Context) -> tuple[Rows, Floats]:
+        """Standardised residuals by user, and their expected variances."""
+        rows, (_, order) = ratings.by_user, ratings.user_order()
+        pairs = ratings.pairs(context.stages)
+        residuals, variances = rows.values.copy(), rows.values.copy()
+        for start in range(0, len(pairs), BLOCK):
             part = slice(start, start + BLOCK)
-            mean, spread, _ = self._forecast(Pairs(users[part], rows.columns[part], pattern))
+            mean, spread, _ = self._forecast(pairs.take(order[part]))
             residuals[part] = (residuals[part] - mean) / self.scale.spread
             variances[part] = np.square(spread / self.scale.spread).clip(0.05)
         return replace(rows, values=residuals), variances
@@ -144,17 +154,17 @@ class BFM(Model):
             columns |= {f"p_{name}": chance for name, chance in zip(names, chances, strict=True)}
         features = _pair_features(self.params, pairs)
         columns |= dict(zip(PAIR_FEATURES, features, strict=False))
-        if self.neighbours and pairs.pattern:
-            hints = self.neighbours.hints(pairs.users, pairs.items, pairs.pattern)
+        if self.neighbours:
+            hints = self.neighbours.hints(pairs.users, pairs.items, pairs.stages["pattern"])
             columns |= {name: hint * spread**2 / self.scale.spread for name, hint in hints.items()}
         return columns
 
     def fold_in(self, history: Ratings, context: Context) -> Self:
         pattern, new, rows = context.stages.get("pattern"), self.newcomer, history.by_user
-        features = _pair_features(self.params, Pairs(history.users, history.items, pattern))
+        features = _pair_features(self.params, history.pairs(context.stages))
         layout = Layout(len(new.item_root) - 1, len(features), int(self.params.noise_scales), 0)
         layout = layout._replace(gaps=len(new.precisions) - layout.width)
-        data = observe(history, self.scale, features, True)
+        data = observe(history, self.scale, features, is_users=True)
         table = new.features.table("user", rows, pattern)
         user, cuts = new.sample(data, table, layout, self.noise_precision, self.cuts)
         items = replace(self.items, factors=new.items[:, : layout.rank])
@@ -162,5 +172,5 @@ class BFM(Model):
         model = replace(self, users=user, items=items, cuts=cuts, strangers=strangers)
         if not (self.neighbours and pattern):
             return model
-        neighbours = self.neighbours.fold_in(*model._residuals(rows, pattern), pattern)
-        return replace(model, neighbours=neighbours)
+        residuals, variances = model._residuals(history, context)
+        return replace(model, neighbours=self.neighbours.fold_in(residuals, variances, pattern))

@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from blendrec.arrays import Floats, Ints
-from blendrec.ratings import Rows
+from blendrec.kernels.sparse import Rows
 from blendrec.stages.pattern import Pattern
 from blendrec.stages.pattern.ease import restricted
 

@@ -11,7 +11,7 @@ from blendrec.models.bfm import cutpoints
 from blendrec.models.bfm.average import Average, Posterior
 from blendrec.models.bfm.chain import NO_FLOATS
 from blendrec.models.bfm.inputs import Features
-from blendrec.models.bfm.sweep import Layout, Observed, sweep_rows
+from blendrec.models.bfm.sweep import Given, Layout, Observed, sweep_rows
 
 BURN_IN = 10
 SAMPLES = 200
@@ -59,9 +59,9 @@ class Newcomer:
         own = aligned_zeros(*means.shape)
         own[:, : layout.width] = means
         draws = np.empty((BURN_IN + SAMPLES, own.shape[1]), np.float32)
-        fixed = self.items, means, self.precisions, noise_precision, cuts, self.power
+        given = Given(self.items, means, self.precisions, noise_precision, cuts, self.power)
         for step in range(len(draws)):
-            sweep_rows(0, 1, data, layout, own, *fixed, step, NO_FLOATS)
+            sweep_rows(0, 1, data, layout, own, given, step, NO_FLOATS)
             draws[step] = own[0]
         mean = draws[BURN_IN:].mean(axis=0, keepdims=True)
         moved = (draws[BURN_IN:] - mean)[:, : layout.rank + 1] @ self.item_root

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from blendrec.models.base import Cost, StageParams
 from blendrec.models.shared.ordinal import BayesianParams
-from blendrec.ratings import Shape
+from blendrec.runtime.cost import Cost, Shape
+from blendrec.stages.base import StageParams
 from blendrec.stages.pattern import PatternParams
 
 
@@ -46,8 +46,8 @@ class BFMParams(BayesianParams):
 
     def cost(self, shape: Shape) -> Cost:
         rows, width = shape.users + shape.items, self.factors(shape) + 16
-        features = self.implicit_rank * bool(self.implicit)
-        features += self.pattern.width(shape) * self.pattern_priors
-        per_rating = 60 + 40 * self.pair_features + 20 * self.neighbours
+        features = self.implicit_rank if self.implicit else 0
+        features += self.pattern.width(shape) if self.pattern_priors else 0
+        per_rating = 60 + (40 if self.pair_features else 0) + (20 if self.neighbours else 0)
         memory = per_rating * shape.ratings + rows * (48 * width + 16 * features)
         return Cost(memory, 5 + 3e-9 * self.iterations * width * (shape.ratings + 30 * rows))

@@ -57,6 +57,17 @@ class Observed(NamedTuple):
     is_users: bool
 
 
+class Given(NamedTuple):
+    """What a block of rows is drawn under."""
+
+    other: Floats  # The other side's rows.
+    prior_means: Floats  # From the block's first row.
+    prior_precisions: Floats
+    noise_precision: float
+    cuts: Floats  # The probit's bounds of the levels, in one row or one per user; else empty.
+    power: float  # The terms of the mean are drawn under the likelihood raised to this.
+
+
 @inline
 def _step_log_precision(
     value: float, count: int, squares: float, mean: float, precision: float, key: int
@@ -79,23 +90,17 @@ def sweep_rows(
     data: Observed,
     layout: Layout,
     own: Floats,
-    other: Floats,
-    prior_means: Floats,
-    prior_precisions: Floats,
-    noise_precision: float,
-    cuts: Floats,
-    power: float,
+    given: Given,
     key: int,
     fitted: Floats,
 ) -> float:
     """Redraw `own[first:last]`, and return the weighted sum of their squared residuals.
 
-    `prior_means` starts at row `first`. `cuts` is empty for the gaussian likelihood; for probit
-    it holds the levels' bounds in one row, or in one row per user, and the latent values are
-    drawn afresh. If `fitted` is not empty, it receives each rating's new mean. The terms of
-    the mean are drawn under the likelihood raised to `power`.
+    A probit's latent values are drawn afresh. If `fitted` is not empty, it receives each rating's
+    new mean. tests/bfm/test_sweep.py has the same steps in plain NumPy.
     """
     starts, partners, targets, features, is_users = data
+    other, prior_means, prior_precisions, noise_precision, cuts, power = given
     rank, linear = layout.rank, layout.rank + 1 + layout.slopes
     gathered = (linear + layout.noise + LANES - 1) // LANES * LANES
     longest = 0

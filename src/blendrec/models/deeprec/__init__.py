@@ -10,9 +10,10 @@ from pydantic import Field, PositiveInt
 from blendrec import parallel
 from blendrec.arrays import Floats
 from blendrec.kernels.linalg import pair_dots
-from blendrec.models.base import Context, Cost, Model, Pairs
+from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.shared import neural
-from blendrec.ratings import Ratings, Shape
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Cost, Shape
 
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 

@@ -8,15 +8,16 @@ from pydantic import Field
 
 from blendrec.arrays import Floats
 from blendrec.kernels.linalg import pair_dots
-from blendrec.models.base import Context, Cost, Model, Pairs
+from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.shared import neural
-from blendrec.ratings import Ratings, Shape
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Cost, Shape
 
 
 class LightGCNParams(neural.NeuralParams):
     rank: int = Field(64, ge=1, description="The length of an embedding.")
     layers: int = Field(4, ge=0, description="Rounds of propagation; 0 is plain factorization.")
-    regularization: float = Field(0.9, ge=0, description="Relative to the noise; see LightGCN.")
+    regularisation: float = Field(0.9, ge=0, description="Relative to the noise; see LightGCN.")
     epochs: int = Field(100, ge=1, description="Each is one step on all ratings.")
     learning_rate: float = Field(0.05, gt=0)
 
@@ -33,7 +34,7 @@ class LightGCNParams(neural.NeuralParams):
 class LightGCN(Model):
     """z_ui = e_u·e_i, where E = mean(E⁰, A E⁰, …, A^K E⁰) and A_ui = 1 / √(|N_u| |N_i|).
 
-    E⁰ minimises Σ (z − e_u·e_i)² + λ ‖E⁰ / (K + 1)‖². λ is `regularization` times
+    E⁰ minimises Σ (z − e_u·e_i)² + λ ‖E⁰ / (K + 1)‖². λ is `regularisation` times
     √(ratings per user) + √(ratings per item), about the largest singular value of unit noise.
     """
 

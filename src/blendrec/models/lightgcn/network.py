@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, mse_loss
 
+from blendrec.kernels.sparse import group
 from blendrec.models.shared.neural import Training
-from blendrec.ratings import Ratings, group
+from blendrec.ratings import Ratings
 
 if TYPE_CHECKING:
     from blendrec.models.lightgcn import LightGCNParams
@@ -85,7 +86,7 @@ class GraphNetwork:
         ]
         sides = np.split(self.graph.degrees, [fit.n_users])
         noise = sum((len(fit) / np.count_nonzero(side)) ** 0.5 for side in sides)
-        self.penalty = float(params.regularization * noise / (params.layers + 1) ** 2)
+        self.penalty = float(params.regularisation * noise / (params.layers + 1) ** 2)
         shape = len(self.graph.degrees), params.rank
         start = torch.randn(shape, generator=generator, dtype=torch.float32, device=device)
         start[torch.tensor(self.graph.degrees == 0)] = 0

@@ -8,10 +8,12 @@ from pydantic import Field, PositiveInt
 
 from blendrec import parallel
 from blendrec.arrays import Floats
-from blendrec.models.base import Context, Cost, Model, Pairs
+from blendrec.kernels.sparse import Rows
+from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.knn import KNN, KNNParams, Neighbourhood
 from blendrec.models.scsr.reinforce import BLOCK, reinforce, sample
-from blendrec.ratings import Ratings, Rows, Shape
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Cost, Shape
 from blendrec.runtime.progress import Progress
 
 

@@ -16,7 +16,7 @@ from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import inline, kernel
 from blendrec.kernels.draws import below, stream
-from blendrec.ratings import Rows
+from blendrec.kernels.sparse import Rows
 
 BLOCK = 32  # Rows whose tables are multiplied at once.
 NO_EVIDENCE = 1e-4  # A pair whose Σ |w| is below this keeps its similarity.

@@ -34,9 +34,12 @@ class EpochParams(Params):
     patience: int = Field(20, ge=1, description="Epochs without improvement before stopping.")
     seed: int = Field(0, ge=0, description="For the inner split, and any random start or order.")
 
+    def most_epochs(self) -> int:
+        return 2 * self.epochs if self.early_stopping else self.epochs
+
 
 @dataclass(frozen=True)
-class Scale:
+class Normaliser:
     """Each item's map between ratings and the normalised values that are factorised."""
 
     centres: Floats
@@ -55,7 +58,7 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Side:
+class Embeddings:
     """The factors and bias of each user, or of each item."""
 
     factors: Floats
@@ -66,24 +69,24 @@ class Side:
         return cls(factors.astype(np.float32, copy=False), np.zeros(len(factors), np.float32))
 
 
-def singular_sides(ratings: Ratings, rank: int, passes: int) -> tuple[Side, Side]:
+def singular_embeddings(ratings: Ratings, rank: int, passes: int) -> tuple[Embeddings, Embeddings]:
     """U·Σ and V of the zero-filled matrix less its column means. Spare factors are zero."""
     matrix = ratings.by_user
     right = centred_directions(matrix, rank, passes)
     right = np.ascontiguousarray(np.pad(right, [(0, 0), (0, rank - right.shape[1])]))
-    return Side.unbiased(sparse_product(matrix, right)), Side.unbiased(right)
+    return Embeddings.unbiased(sparse_product(matrix, right)), Embeddings.unbiased(right)
 
 
 @dataclass(frozen=True)
 class FactorModel(Model):
     """r̂ = centre_i + unit_i · (p_u·q_i + b_u + b_i)."""
 
-    scale: Scale
-    users: Side
-    items: Side
+    scale: Normaliser
+    users: Embeddings
+    items: Embeddings
 
     @abstractmethod
-    def new_user(self, history: Ratings) -> Side:
+    def new_user(self, history: Ratings) -> Embeddings:
         """The user with these normalised ratings, given the items as they are."""
 
     def score(self, pairs: Pairs) -> Floats:
@@ -106,7 +109,7 @@ class EpochModel(FactorModel):
 
     @staticmethod
     @abstractmethod
-    def passes(params: Any, ratings: Ratings) -> Iterator[tuple[Side, Side, float]]:
+    def passes(params: Any, ratings: Ratings) -> Iterator[tuple[Embeddings, Embeddings, float]]:
         """Without end: users and items after one more epoch, and their sum of squared errors."""
 
     @classmethod
@@ -124,7 +127,7 @@ class EpochModel(FactorModel):
         inner, aside = train.inner_split(params.validation, params.seed)
         best, lowest = 1, np.inf
         for model, error in cls._fits(params, inner, params.epochs, progress):
-            scores = model.score(Pairs(aside.users, aside.items)).clip(*inner.limits)
+            scores = model.score(aside.pairs()).clip(*inner.limits)
             validation = _root_mean_square(scores - aside.values)
             progress.record(model.epochs - 1, train=error, validation=validation)
             if validation < lowest * (1 - MIN_GAIN):
@@ -138,7 +141,7 @@ class EpochModel(FactorModel):
         cls, params: EpochParams, train: Ratings, epochs: int, progress: Progress
     ) -> Iterator[tuple[Self, float]]:
         """The model after each epoch, and its training RMSE on about the ratings' own scale."""
-        scale = Scale.of(train, params.normalise)
+        scale = Normaliser.of(train, params.normalise)
         ratings = scale.apply(train)
         unit = _root_mean_square(scale.units[train.items])
         limit = DIVERGED * max(1, *np.abs(ratings.limits))

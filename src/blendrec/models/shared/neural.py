@@ -80,7 +80,7 @@ class ResidualScale:
         return cls(baseline, cls(baseline, 1.0).standardise(train).spread)
 
     def standardise(self, ratings: Ratings) -> Ratings:
-        rest = ratings.values - self.baseline.score(Pairs(ratings.users, ratings.items))
+        rest = ratings.values - self.baseline.score(ratings.pairs())
         return replace(ratings, values=(rest / self.spread).astype(np.float32))
 
     def restore(self, pairs: Pairs, outputs: Floats) -> Floats:

@@ -20,6 +20,9 @@ from blendrec.storage.files import (
 )
 
 FORMAT = 2
+MIGRATIONS = {1: format1.migrate}
+"""From the tree of each earlier format to that of the next."""
+
 MANIFEST, ARCHIVE = MODEL_FILES
 LITTER = {".snakemake_timestamp", ".DS_Store"}
 
@@ -36,7 +39,7 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
                 f"{folder} has format {number}, and this blendrec reads formats up to {FORMAT}. "
                 "Upgrade blendrec."
             )
-        case {"format": 2} | {"format": 1, "files": dict()}:
+        case {"format": int(number)} if number > 1 or isinstance(manifest.get("files"), dict):
             return manifest
     return None
 
@@ -53,7 +56,7 @@ def write_tree(tree: dict[str, Any], folder: PathLike) -> None:
     if not _may_hold_a_model(path):
         raise BlendrecError(f"{folder} holds something other than a saved model. Choose another.")
     old_files = list((_manifest(path) or {}).get("files", []))
-    archive.write(tree, path / ARCHIVE)
+    archive.write({"format": FORMAT} | tree, path / ARCHIVE)
     if old_files:
         # Format 1's files stay listed until they are gone, in case this save is cut short.
         write_json({"format": FORMAT, "files": old_files}, path / MANIFEST, durable=True)
@@ -64,14 +67,16 @@ def write_tree(tree: dict[str, Any], folder: PathLike) -> None:
         write_json({"format": FORMAT}, path / MANIFEST, durable=True)
 
 
-def _read_format(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
+def _read_format(folder: Path, manifest: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+    """An archive states its own format, since it is swapped before the manifest."""
     if manifest["format"] == 1:
         try:
-            return format1.read(folder, manifest)
+            return 1, format1.read(folder, manifest)
         except FileNotFoundError:
             if _manifest(folder) == manifest:  # Otherwise a save has just replaced it.
                 raise
-    return archive.read(folder / ARCHIVE)
+    tree = archive.read(folder / ARCHIVE)
+    return tree.pop("format"), tree
 
 
 def read_tree(folder: PathLike) -> dict[str, Any]:
@@ -80,6 +85,9 @@ def read_tree(folder: PathLike) -> dict[str, Any]:
     if manifest is None:
         raise BlendrecError(f"{path} is not a saved model, such as results/model.")
     try:
-        return _read_format(path, manifest)
+        number, tree = _read_format(path, manifest)
     except (DamageError, FileNotFoundError) as error:
         raise BlendrecError(f"The saved model {path} is damaged: {error}") from error
+    for older in range(number, FORMAT):
+        tree = MIGRATIONS[older](tree)
+    return tree

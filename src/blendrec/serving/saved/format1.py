@@ -1,4 +1,4 @@
-"""Reading the models of blendrec 0.1.0 as the tree of format 2.
+"""The models of blendrec 0.1.0, and their migration to format 2.
 
 Each part is a folder with a `state.json`, in which `{"array": NAME}` stands for `NAME.npy`. The
 manifest has the score, and the SHA-256 of every other file.
@@ -55,4 +55,31 @@ def read(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
         "members": members,
         "patterns": {key: files.part(f"patterns/{key}") for key in set(facts["uses"].values())},
         "uses": facts["uses"],
+    }
+
+
+def migrate(old: dict[str, Any]) -> dict[str, Any]:
+    members, uses = old["members"], old["uses"]
+    for name, member in members.items():
+        member["stage_keys"] = {"pattern": f"pattern/{uses[name]}"} if name in uses else {}
+    stages = {
+        f"pattern/{digest}": {"name": "pattern", "stage": pattern}
+        for digest, pattern in old["patterns"].items()
+    }
+    picker = old["catalogue"].pop("picker")
+    support = next(iter(members.values()))["support"]
+    scale = {"lowest": support["low"], "highest": support["high"]}
+    picks = {key: picker[key] for key in ("ease", "links", "strengths", "popular", "priors")}
+    return {
+        "catalogue": old["catalogue"] | {"conventions": scale, "folded_in": bool(picker["shared"])},
+        "ensemble": {"members": members, "stages": stages},
+        "blend": old["blend"],
+        "score": old["score"],
+        "ranker": {"seen": picker["seen"], "picks": picks, "liked": picker["liked"]},
+        "similar": {
+            "by_user": picker["shared"] or picker["seen"],
+            "items": picker["links"],
+            "scores": picker["likeness"],
+            "support": picker["support"],
+        },
     }

@@ -12,7 +12,7 @@ from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.errors import BlendrecError
 from blendrec.kernels import kernel
-from blendrec.ratings import Rows, group
+from blendrec.kernels.sparse import Rows, group
 
 
 def most_popular(rows: Rows, limit: int) -> Ints:

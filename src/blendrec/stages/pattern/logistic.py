@@ -12,7 +12,7 @@ import numpy as np
 
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels.linalg import pair_dots
-from blendrec.ratings import Rows
+from blendrec.kernels.sparse import Rows
 from blendrec.stages.pattern import spectral
 from blendrec.stages.pattern.ease import most_popular, places_of, restricted
 

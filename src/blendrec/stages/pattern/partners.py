@@ -8,7 +8,7 @@ import numpy as np
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import kernel, summing_kernel
-from blendrec.ratings import Rows
+from blendrec.kernels.sparse import Rows
 from blendrec.stages.pattern.ease import Ease
 
 PARTNERS = 48

@@ -6,7 +6,7 @@ import numpy as np
 
 from blendrec.arrays import Floats
 from blendrec.kernels.linalg import centred_directions, sparse_product
-from blendrec.ratings import Rows
+from blendrec.kernels.sparse import Rows
 
 
 def _root_weights(rows: Rows) -> Floats:

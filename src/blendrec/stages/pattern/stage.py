@@ -9,8 +9,10 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels.linalg import principal_axes, sparse_product
-from blendrec.models.base import Cost, StageParams
-from blendrec.ratings import Known, Rows, Shape
+from blendrec.kernels.sparse import Rows
+from blendrec.ratings import KnownPairs, Pairs, Ratings
+from blendrec.runtime.cost import Cost, Shape
+from blendrec.stages.base import Stage, StageParams
 from blendrec.stages.pattern import spectral
 from blendrec.stages.pattern.ease import Ease, restricted
 from blendrec.stages.pattern.logistic import Logistic
@@ -70,7 +72,7 @@ def _compress(groups: list[Floats], width: int) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class Pattern:
+class Pattern(Stage):
     Params: ClassVar = PatternParams
 
     user_features: Floats
@@ -89,7 +91,7 @@ class Pattern:
     item_sizes: Ints | None = None
 
     @classmethod
-    def build(cls, params: PatternParams, known: Known) -> Self:
+    def build(cls, params: PatternParams, known: KnownPairs) -> Self:
         by_user, by_item, width = known.by_user, known.by_item, params.width(known.shape)
         logistic = Logistic.fit(by_user, width * 8 // 5, params.epochs)
         codes = logistic.encode(by_user)
@@ -107,11 +109,20 @@ class Pattern:
         inside = restricted(by_user, ease.places)
         # A pair's own presence raises all but its EASE score. The others are fair features only if
         # the pairs to predict are present too.
-        count = len(PAIR_FEATURES) if known.covers_targets else 1
+        count = len(PAIR_FEATURES) if known.includes_queries else 1
         pattern = cls(
-            *(user_features, item_features, directions, user_map, logistic, codes),
-            *(ease, Partners.of(ease), inside, ease.leverages(inside)),
-            *(np.zeros(count, np.float32), np.ones(count, np.float32)),
+            user_features=user_features,
+            item_features=item_features,
+            directions=directions,
+            user_map=user_map,
+            logistic=logistic,
+            codes=codes,
+            ease=ease,
+            partners=Partners.of(ease),
+            inside=inside,
+            leverages=ease.leverages(inside),
+            pair_means=np.zeros(count, np.float32),
+            pair_spreads=np.ones(count, np.float32),
             user_sizes=known.user_counts,
             item_sizes=known.item_counts,
         )
@@ -132,15 +143,19 @@ class Pattern:
             scores[2, chosen] = self.partners.sums(self.inside, shares, *grouped)
         return scores
 
-    def pair_features(self, users: Ints, items: Ints) -> Floats:
+    def pair_features(self, pairs: Pairs) -> Floats:
         """How likely each pair was to be rated: standardised scores, a row per kind of score."""
-        scores = self._raw(users, items)
+        scores = self._raw(pairs.users, pairs.items)
         scores -= self.pair_means[:, None]
         scores /= self.pair_spreads[:, None]
         return np.nan_to_num(scores, copy=False)
 
-    def fold_in(self, row: Rows) -> Self:
-        """The pattern of one new user, number 0."""
+    def for_serving(self) -> Self:
+        unused = np.empty((0, 0), np.float32)
+        return replace(self, user_features=unused, item_features=unused)
+
+    def fold_in(self, history: Ratings) -> Self:
+        row = replace(history, values=np.ones_like(history.values)).by_user
         codes = self.logistic.encode(row)
         terms = np.hstack([spectral.project(row, self.directions), codes, _size_terms(row)])
         return replace(

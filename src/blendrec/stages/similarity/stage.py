@@ -8,13 +8,15 @@ import numpy as np
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.data.moments import user_moments
-from blendrec.models.base import Cost, StageParams
-from blendrec.ratings import Ratings, Rows, Shape, group
+from blendrec.kernels.sparse import Rows, group
+from blendrec.ratings import Ratings
+from blendrec.runtime.cost import Cost, Shape
 from blendrec.runtime.memory import memory_limit
+from blendrec.stages.base import Stage, StageParams
 from blendrec.stages.similarity import kernels
 from blendrec.storage import store
 
-Side = Literal["user", "item"]
+SideName = Literal["user", "item"]
 Measure = Literal["cosine", "pcc", "sigra"]
 Weighting = Literal["none", "normal", "significance", "sigmoid"]
 Norms = Literal["all", "corated"]
@@ -34,8 +36,9 @@ def _sparse(rows: Rows) -> kernels.Sparse:
 
 class SimilarityParams(StageParams):
     stage: ClassVar = "similarity"
+    needed_to_score: ClassVar = False
 
-    side: Side
+    side: SideName
     measure: Measure
     weighting: Weighting
     norms: Norms = "all"
@@ -69,7 +72,7 @@ def _comparable(params: SimilarityParams, ratings: Ratings, low: float, high: fl
 
 
 @dataclass(frozen=True)
-class Similarity:
+class Similarity(Stage):
     """Similarities, from a matrix or computed a row at a time; both give the same numbers.
 
     A row's similarity to itself is 0, so that it is never its own neighbour.

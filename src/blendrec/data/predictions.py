@@ -1,0 +1,63 @@
+"""Several models' predictions of the same rows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from blendrec.arrays import Floats, Ints, Mask
+from blendrec.data.ids import Ids
+from blendrec.data.kinds import kinds_of
+from blendrec.errors import BlendrecError
+
+Columns = Mapping[str, Floats]
+"""One model's prediction file, without its keys."""
+
+Members = Mapping[str, Columns]
+Tables = Mapping[str, pd.DataFrame]
+
+
+def take(members: Members, rows: Ints | Mask | slice) -> Members:
+    return {
+        name: {key: column[rows] for key, column in columns.items()}
+        for name, columns in members.items()
+    }
+
+
+def blended(column: str) -> bool:
+    """Whether a blender may read this column of a prediction file."""
+    return column in ("prediction", "std") or column.startswith(("hint_", "pair_", "support_"))
+
+
+def predictions(members: Members) -> Floats:
+    """Rows × members."""
+    return np.column_stack([columns["prediction"] for columns in members.values()])
+
+
+def kinds_among(members: Members) -> Ints:
+    return kinds_of(next(iter(members.values())))
+
+
+def line_up(frames: Tables, keys: pd.DataFrame) -> Members:
+    """The columns that blenders read, once every table is seen to have the rows of `keys`."""
+    frames = dict(frames)  # It may read a file at each access.
+    for side in "user", "item":
+        ids = Ids.among(keys[side])
+        wanted = ids.indices(keys[side])
+        for name, frame in frames.items():
+            if not np.array_equal(ids.indices(frame[side]), wanted):
+                raise BlendrecError(
+                    f"The predictions of {name} do not line up with the rows to blend: their "
+                    f"{side}s differ. Delete them, and run again."
+                )
+    return {
+        name: {key: frame[key].to_numpy() for key in frame.columns if blended(key)}
+        for name, frame in frames.items()
+    }
+
+
+def concatenate(parts: list[Members]) -> Members:
+    return {
+        name: {key: np.concatenate([part[name][key] for part in parts]) for key in columns}
+        for name, columns in parts[0].items()
+    }

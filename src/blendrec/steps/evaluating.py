@@ -1,0 +1,44 @@
+"""The leaderboard and the cross-validation table."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from blendrec.data.kinds import KINDS
+from blendrec.data.predictions import Tables
+from blendrec.evaluation.leaderboard import cv_table, leaderboard, score_model
+from blendrec.runtime.progress import log
+from blendrec.steps.step import Outputs
+
+SHOWN = 12
+TIMES = "seconds", "cpu_seconds"
+
+
+def rank_models(
+    predictions: Tables,
+    records: Mapping[str, dict[str, Any]],
+    truth: pd.DataFrame,
+    blend: dict[str, Any],
+    blend_record: dict[str, Any],
+) -> Outputs:
+    rows = [blend | {key: blend_record[key] for key in TIMES}]
+    for name, record in records.items():
+        row = score_model(name, predictions[name], truth)
+        row |= {"rows": "holdout", "family": record["settings"]["family"]}
+        rows.append(row | {key: record[f"model_{key}"] for key in TIMES})
+    table = leaderboard(rows)
+    shown = table[["model", "rmse", "mae", "seconds"]]
+    if (table["count_known"] < table["count"]).any():
+        by_kind = table[[f"rmse_{label}" for label in KINDS.values()]]
+        shown = shown.join(by_kind.dropna(axis="columns", how="all"))
+    log.info("%s", shown.head(SHOWN).round({"seconds": 1}).to_string(index=False))
+    return {"table": table}
+
+
+def cross_validate(predictions: Mapping[str, Tables], truths: Tables) -> Outputs:
+    scores: dict[str, list[dict[str, Any]]] = {}
+    for fold, truth in truths.items():
+        for name, table in predictions[fold].items():
+            scores.setdefault(name, []).append(score_model(name, table, truth))
+    return {"table": cv_table(scores)}

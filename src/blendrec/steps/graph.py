@@ -1,0 +1,172 @@
+"""The steps from users' tables to a recommender: what each is given, and by which other."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from blendrec.blend import BLENDERS
+from blendrec.config import Config
+from blendrec.data.splits import includes_queries
+from blendrec.models import FAMILIES
+from blendrec.reading.options import FileOptions
+from blendrec.stages import STAGES
+from blendrec.stages.base import StageParams
+from blendrec.steps.step import Result, Step, step
+
+KEPT_SPLITS = "holdout", "ranking", "test"
+
+
+class Steps(ABC):
+    """A step is given only what it needs, because the workflow reruns it when any of it changes."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.made: dict[tuple[str, ...], Step] = {}
+        self.stages = {
+            stage.key(): stage
+            for model in config.models.values()
+            for stage in model.params.stages().values()
+        }
+
+    @abstractmethod
+    def sources(self, key: str) -> list[Any]:
+        """The user's files or tables under a config key, such as `data.queries`."""
+
+    @property
+    @abstractmethod
+    def queries_are_rated(self) -> bool: ...
+
+    @step
+    def read_ratings(self) -> Step:
+        options = self.config.data.format
+        return Step("reading:ratings", sources=self.sources("data.ratings"), options=options)
+
+    def _read_pairs(self, function: str, key: str, options: FileOptions) -> Step:
+        ratings, summary = self.read_ratings()["table"], self.read_ratings()["summary"]
+        sources = self.sources(key)
+        return Step(function, sources=sources, options=options, ratings=ratings, summary=summary)
+
+    @step
+    def read_queries(self) -> Step:
+        return self._read_pairs("reading:queries", "data.queries", self.config.data.queries_format)
+
+    @step
+    def read_interactions(self) -> Step:
+        options = self.config.data.interactions_format
+        return self._read_pairs("reading:pairs", "data.interactions", options)
+
+    @step
+    def read_holdout_pairs(self) -> Step:
+        return self._read_pairs("reading:pairs", "split.file", self.config.data.queries_format)
+
+    @step
+    def read_items(self) -> Step:
+        options = self.config.data.items_format
+        return Step("reading:items", sources=self.sources("data.items"), options=options)
+
+    @step
+    def split_ratings(self, split: str) -> Step:
+        settings = self.config.split.affecting(split)
+        interactions = [self.read_ratings()["unrated"]]
+        if self.sources("data.interactions"):
+            interactions.append(self.read_interactions()["table"])
+        return Step(
+            "splitting:split",
+            name=split,
+            settings=settings,
+            ratings=self.read_ratings()["table"],
+            interactions=interactions,
+            rated_queries=self.read_queries()["table"] if self.queries_are_rated else None,
+            listed=self.read_holdout_pairs()["table"] if settings.file else None,
+        )
+
+    def training_rows(self, split: str) -> dict[str, Any]:
+        """All of a split that a fit may see."""
+        return {key: self.split_ratings(split)[key] for key in ("train", "extra")}
+
+    def _includes_queries(self, params: StageParams, split: str) -> bool:
+        return params.reads_known and includes_queries(split, self.queries_are_rated)
+
+    @step
+    def build_stage(self, stage: str, digest: str, split: str) -> Step:
+        params = self.stages[f"{stage}/{digest}"]
+        return Step(
+            "fitting:build_stage",
+            rule=f"build_{stage}",
+            loads=STAGES[stage].module,
+            stage=stage,
+            params=params,
+            includes_queries=self._includes_queries(params, split),
+            **self.training_rows(split),
+        )
+
+    def built(self, params: StageParams, split: str) -> Result:
+        """If held-out pairs are among the known ones, every split has those of the final refit."""
+        shared = "test" if self._includes_queries(params, split) else split
+        return self.build_stage(params.stage, params.digest(), shared)["folder"]
+
+    def target(self, split: str) -> Result | None:
+        """The pairs that a split's models predict, without their ratings."""
+        return None if split == "test" else self.split_ratings(split)["target"]
+
+    @step
+    def fit_model(self, model: str, split: str) -> Step:
+        family, params, grid = self.config.models[model]
+        return Step(
+            "fitting:fit_model",
+            rule=f"fit_{family}",
+            loads=FAMILIES[family].module,
+            label=f"{model} on {split}",
+            family=family,
+            params=params,
+            # Only the saved blend and the ranking scores load a fitted model again.
+            keep=split in KEPT_SPLITS and (grid is None or model in self.config.blend.members),
+            **self.training_rows(split),
+            stages={name: self.built(own, split) for name, own in params.stages().items()},
+            target=self.target(split),
+        )
+
+    def predictions(self, models: Sequence[str], split: str) -> dict[str, Result]:
+        return {model: self.fit_model(model, split)["predictions"] for model in models}
+
+    def held_out(self, models: Sequence[str], splits: Sequence[str]) -> dict[str, Any]:
+        return {
+            "predictions": {split: self.predictions(models, split) for split in splits},
+            "truths": {split: self.split_ratings(split)["truth"] for split in splits},
+        }
+
+    @step
+    def fit_blend(self) -> Step:
+        settings = self.config.blend
+        scoring = self.held_out(settings.members, self.config.scoring_splits())
+        return Step(
+            "blending:fit_blend",
+            loads=BLENDERS[settings.method].module,
+            settings=settings,
+            rows=self.config.blend_rows(),
+            **self.held_out(settings.members, self.config.blend_splits()),
+            scoring_predictions=scoring["predictions"],
+            scoring_truths=scoring["truths"],
+        )
+
+    def ensemble(self, split: str) -> dict[str, Any]:
+        """The blend's fitted members, the stages that they score with, and their training rows."""
+        members, stages = {}, {}
+        for name in self.config.blend.members:
+            members[name] = self.fit_model(name, split)["fitted"]
+            for params in self.config.models[name].params.stages().values():
+                if params.needed_to_score:
+                    stages[params.key()] = self.built(params, split)
+        return {"members": members, "stages": stages} | self.training_rows(split)
+
+    @step
+    def save_model(self) -> Step:
+        return Step(
+            "recommending:assemble",
+            summary=self.read_ratings()["summary"],
+            titles=self.read_items()["table"] if self.sources("data.items") else None,
+            blend=self.fit_blend()["fitted"],
+            score=self.fit_blend()["score"],
+            **self.ensemble("test"),
+            picker=self.config.recommend.picker,
+        )

@@ -1,0 +1,54 @@
+"""From users' files and DataFrames to checked tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from blendrec.data.ids import stack_pairs
+from blendrec.data.matching import check_file
+from blendrec.reading.conventions import Conventions
+from blendrec.reading.opening import Input
+from blendrec.reading.options import FileOptions
+from blendrec.reading.pairs import PairsFile, read_pairs
+from blendrec.reading.ratings import read_ratings
+from blendrec.reading.titles import read_titles
+from blendrec.runtime.progress import log
+from blendrec.steps.step import Outputs, PairTable
+
+
+def ratings(sources: Sequence[Input], options: FileOptions) -> Outputs:
+    read = read_ratings(sources[0], options)
+    log.info("%s", read.summary.brief())
+    return {"table": read.ratings, "unrated": read.unrated, "summary": read.summary.as_json()}
+
+
+def _checked(
+    source: Input, options: FileOptions, ratings: PairTable, summary: dict[str, Any]
+) -> PairsFile:
+    read = read_pairs(source, options, Conventions(**summary["conventions"]))
+    name = "A table of pairs" if isinstance(source, pd.DataFrame) else source
+    skipped = ", ".join(f"{count:,} {reason}" for reason, count in read.skipped.items())
+    log.info("%s: %s pairs. Skipped rows: %s.", name, f"{len(read.pairs):,}", skipped or 0)
+    check_file(name, read.pairs, ratings)
+    return read
+
+
+def queries(
+    sources: Sequence[Input], options: FileOptions, ratings: PairTable, summary: dict[str, Any]
+) -> Outputs:
+    """With no source, the table is empty."""
+    read = PairsFile(stack_pairs([]), None)
+    if sources:
+        read = _checked(sources[0], options, ratings, summary)
+    return {"table": read.pairs, "layout": {"kaggle_header": read.kaggle_header}}
+
+
+def pairs(
+    sources: Sequence[Input], options: FileOptions, ratings: PairTable, summary: dict[str, Any]
+) -> Outputs:
+    return {"table": stack_pairs(_checked(own, options, ratings, summary).pairs for own in sources)}
+
+
+def items(sources: Sequence[Input], options: FileOptions) -> Outputs:
+    return {"table": read_titles(sources[0], options).astype({"item": "category"})}

@@ -1,0 +1,69 @@
+"""The recommender, its lists, and their quality."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from blendrec.blend.ensemble import Ensemble
+from blendrec.blend.fitting import Blend
+from blendrec.data.dataset import Dataset
+from blendrec.models.predictor import Predictor
+from blendrec.rankers.quality import ranking_table
+from blendrec.rankers.settings import Order, PickerSettings
+from blendrec.rankers.similar import SimilarItems
+from blendrec.rankers.top import Ranker
+from blendrec.reading.conventions import Conventions
+from blendrec.runtime.progress import log
+from blendrec.serving.answers import list_tables, similar_table
+from blendrec.serving.catalogue import Catalogue, titles_of
+from blendrec.serving.recommender import Recommender
+from blendrec.stages.base import BuiltStage
+from blendrec.steps.step import Outputs, PairTable
+
+
+def assemble(
+    summary: dict[str, Any],
+    titles: pd.DataFrame | None,
+    blend: Blend,
+    score: dict[str, Any],
+    members: Mapping[str, Predictor],
+    stages: Mapping[str, BuiltStage],
+    train: pd.DataFrame,
+    extra: PairTable,
+    picker: PickerSettings,
+) -> Outputs:
+    data = Dataset.of(train, extra)
+    names = None if titles is None else titles_of(data.items, titles)
+    catalogue = Catalogue(data.users, data.items, names, Conventions(**summary["conventions"]))
+    ensemble, similar = Ensemble.of(members, stages), SimilarItems.fit(data.known)
+    ranker = Ranker.fit(picker, data, similar)
+    return {"published": Recommender(catalogue, ensemble, blend, score, ranker, similar)}
+
+
+def all_lists(model: Recommender, n: int, order: Order) -> Outputs:
+    blocks = list_tables(model.catalogue, model.ranker, model.predict_indices, None, n, order)
+    return {"published": blocks}
+
+
+def all_similar(model: Recommender, n: int) -> Outputs:
+    return {"published": similar_table(model.catalogue, model.similar_items, None, n)}
+
+
+def score_ranking(
+    members: Mapping[str, Predictor],
+    stages: Mapping[str, BuiltStage],
+    train: pd.DataFrame,
+    extra: PairTable,
+    truth: pd.DataFrame,
+    picker: PickerSettings,
+    n: int,
+) -> Outputs:
+    """The blend's weights were fitted on the held-out ratings, so the members' mean stands in."""
+    data = Dataset.of(train, extra)
+    ranker = Ranker.fit(picker, data, SimilarItems.fit(data.known))
+    predict = partial(Ensemble.of(members, stages).average, error=data.train.spread)
+    table = ranking_table(ranker, predict, data.pairs(truth), truth["rating"].to_numpy(), n)
+    log.info("%s", table.drop(columns="rows").to_string(index=False))
+    return {"table": table}

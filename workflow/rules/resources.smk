@@ -1,0 +1,102 @@
+import os
+import shutil
+from pathlib import Path
+
+from blendrec.config import read_yaml
+from blendrec.runtime.cost import Cost
+from blendrec.runtime.slurm import Destination
+from blendrec.workflow import sizing
+
+
+def partitions_to_choose_from():
+    """Given a file of partitions, Snakemake's Slurm plugin picks one of them for each job."""
+    path = engine.partition_file or os.environ.get("SNAKEMAKE_SLURM_PARTITIONS")
+    return tuple(map(str, read_yaml(Path(path)).get("partitions", ()))) if path else ()
+
+
+def destination(rulename, wildcards, input, attempt=1):
+    """From the rule's resources, which --default-resources, --set-resources and profiles join."""
+    if not engine.on_cluster:
+        return Destination()
+
+    def resource(name):
+        return engine.resource(name, rulename, wildcards, input, attempt)
+
+    named = resource("slurm_partition")
+    partitions = tuple(str(named).split(",")) if named else partitions_to_choose_from()
+    return Destination(partitions, gpu=bool(resource("gpu")))
+
+
+def check_account_commands():
+    """The Slurm plugin looks up or checks an account for every job, and raises if it cannot."""
+    if not engine.uses_slurm:
+        return
+    named = engine.has_default_resource("slurm_account")
+    if not shutil.which("sacctmgr" if named else "sacct"):
+        raise BlendrecError(
+            "Snakemake's Slurm plugin needs `sacct` on the PATH, or else `sacctmgr` and a "
+            "`slurm_account` among the default resources. Both come with Slurm's client commands."
+        )
+
+
+def most_threads(wildcards, input, attempt, rulename):
+    wanted = settings.sections.threads
+    # On its node a job is sized again, and srun refuses a step more cores than the job has.
+    granted = os.environ.get("SLURM_CPUS_ON_NODE")
+    if engine.on_node and granted:
+        return min(wanted, int(granted))
+    where = destination(rulename, wildcards, input, attempt)
+    return sizing.job_threads(wanted, workflow.cores, engine.on_cluster, where)
+
+
+def sized(*costs):
+    """Resources from functions that take wildcards and return a cost."""
+
+    def of(wildcards):
+        return [cost(wildcards) for cost in costs]
+
+    def megabytes(wildcards, input, attempt, rulename):
+        where = destination(rulename, wildcards, input, attempt)
+        limit = sizing.job_limit(engine.on_cluster, where)
+        return sizing.megabytes(of(wildcards), attempt, limit)
+
+    return {
+        "mem_mb": megabytes,
+        "runtime": lambda wildcards, attempt: sizing.minutes(of(wildcards), attempt),
+    }
+
+
+def reading(key):
+    return lambda wildcards: sizing.reading_cost(plan.sources(key))
+
+
+def tables(models=()):
+    return lambda wildcards: sizing.tables_cost(len(models))
+
+
+def lists(wildcards):
+    return sizing.lists_cost()
+
+
+def members_held(wildcards):
+    models = [settings.models[name].params for name in settings.blend.members]
+    return Cost(sum(sizing.model_cost(params).bytes for params in models), 0)
+
+
+def stage_built(wildcards):
+    return sizing.stage_cost(plan.stages[f"{wildcards.stage}/{wildcards.digest}"])
+
+
+def model_fitted(wildcards):
+    return sizing.model_cost(settings.models[wildcards.model].params)
+
+
+def refusal():
+    """Why a model that this run has yet to fit is too large, or nothing."""
+    fits = engine.pending(*(f"fit_{family}" for family in FAMILIES))
+    for rulename, wildcards, input in sorted(fits, key=lambda fit: fit[1].model):
+        name, where = wildcards.model, destination(rulename, wildcards, input)
+        limit = sizing.job_limit(engine.on_cluster, where)
+        if reason := sizing.refusal({name: settings.models[name].params}, limit):
+            return reason
+    return ""

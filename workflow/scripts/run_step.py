@@ -1,0 +1,3 @@
+from blendrec.workflow.job import run_step
+
+run_step(snakemake)
