@@ -11,6 +11,7 @@ configfile: Path(workflow.basedir, "config.yaml")
 include: "workflow/rules/presets.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/resources.smk"
+include: "workflow/rules/step.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/evaluate.smk"
@@ -26,7 +27,8 @@ rule all:
         main_results,
 
 
-include: "workflow/rules/upkeep.smk"
+if engine.is_main:
+    keep_results_apart()
 
 
 onstart:

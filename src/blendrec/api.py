@@ -44,12 +44,12 @@ def _settings(config: Mapping[str, Any], preset: str | None, queries_are_rated: 
 
 
 class _StepsOnTables(Steps):
-    def __init__(self, config: Config, tables: Mapping[str, Sequence[Table | None]]) -> None:
+    def __init__(self, config: Config, tables: Mapping[str, list[Table]]) -> None:
         super().__init__(config)
         self.tables = tables
 
     def sources(self, key: str) -> list[Table]:
-        return [table for table in self.tables[key] if table is not None]
+        return self.tables[key]
 
     @property
     def queries_are_rated(self) -> bool:
@@ -80,18 +80,16 @@ def fit(
     >>> model = blendrec.fit(ratings, {"blend": {"members": ["biases", "item_neighbours"]}})
     """
     settings = _settings(config or {}, preset, rated_queries is not None)
-    if ratings is None:
-        raise BlendrecError("`ratings` is a DataFrame or a path, and not None.")
     if cores is not None and cores < 1:
         raise BlendrecError(f"`cores` is 1 or more, or None for all; it cannot be {cores}.")
     if isinstance(interactions, str) or not isinstance(interactions, Sequence):
         interactions = [interactions]
-    tables: dict[str, Sequence[Table | None]] = {
+    tables: dict[str, list[Table]] = {
         "data.ratings": [ratings],
-        "data.queries": [rated_queries],
-        "data.interactions": interactions,
-        "data.items": [items],
-        "split.file": [settings.split.file],
+        "data.queries": [] if rated_queries is None else [rated_queries],
+        "data.interactions": list(interactions),
+        "data.items": [] if items is None else [items],
+        "split.file": [settings.split.file] if settings.split.file else [],
     }
     with parallel.threads(cores or settings.sections.threads):
         return compute(_StepsOnTables(settings, tables).save_model()["published"])

@@ -30,10 +30,6 @@ def suggestion(word: str, choices: Any) -> str:
     return f" Did you mean `{close[0]}`?" if close else f" Choose from: {', '.join(choices)}."
 
 
-def _spellings(field: Any) -> list[str]:
-    return getattr(field.validation_alias, "choices", [])
-
-
 def _explain(kind: type[Settings], error: Mapping[str, Any], where: str) -> tuple[str, str]:
     keys = [where] if where else []
     owner: Any = kind
@@ -41,7 +37,6 @@ def _explain(kind: type[Settings], error: Mapping[str, Any], where: str) -> tupl
         fields = getattr(owner, "model_fields", {})
         if error["type"] == "extra_forbidden" and key not in fields:
             return ".".join([*keys, str(key)]), "unknown key." + suggestion(str(key), fields)
-        key = next((own for own, x in fields.items() if key in _spellings(x)), key)
         if get_origin(owner) is dict:
             keys.append(str(key))
         if key not in fields:  # Pydantic goes on with the branch of a union, or a list's index.

@@ -81,7 +81,7 @@ def test_recovers_each_users_cutpoints(truth):
 
 def test_recovers_slopes_of_a_pair_feature(truth):
     table = np.random.default_rng(1).standard_normal((USERS, ITEMS), "f4")
-    pattern = SimpleNamespace(pair_features=lambda pairs: table[None, users, items])
+    pattern = SimpleNamespace(pair_features=lambda pairs: table[None, pairs.users, pairs.items])
     slopes = 0.3 + 0.2 * truth.personal
     values = truth.mean + slopes[truth.users] * table.ravel() + 0.5 * truth.noise
     model = fit(truth, values, Context(stages={"pattern": pattern}), pair_features=True)

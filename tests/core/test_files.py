@@ -1,8 +1,6 @@
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -28,28 +26,11 @@ def test_overlapping_writers_both_succeed_and_the_last_wins(tmp_path):
     assert texts_in(tmp_path) == ["slow"]
 
 
-def test_racing_writers_leave_one_whole_folder(tmp_path):
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: write_folder(tmp_path / "x", str(n)), range(300)))
-    first, second = texts_in(tmp_path)
-    assert first == second
-
-
-@pytest.mark.parametrize("renames", [1, 2, 3])
-def test_ctrl_c_at_any_step_leaves_the_old_folder(renames, tmp_path, monkeypatch):
-    write_folder(tmp_path / "x", "old")
-    rename, calls = Path.rename, []
-
-    def interrupted(path, target):
-        calls.append(path)
-        if len(calls) == renames:
-            raise KeyboardInterrupt
-        return rename(path, target)
-
-    monkeypatch.setattr(Path, "rename", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        write_folder(tmp_path / "x", "new")
-    assert texts_in(tmp_path) == texts_in(tmp_path / "x") == ["old", "old"]
+def test_an_interrupted_folder_leaves_nothing(tmp_path):
+    with pytest.raises(KeyboardInterrupt), atomic(tmp_path / "x") as partial:
+        write_folder(partial, "half")
+        raise KeyboardInterrupt
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_next_writer_clears_what_a_killed_one_left(tmp_path):

@@ -1,13 +1,11 @@
-# Each rule runs a step of `plan`, which says what it reads and with which settings. The rule says
-# where its results go and what it may use.
 import json
 import re
 import sys
 import time
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
+from blendrec.blend import BLENDERS
 from blendrec.config import MODEL_NAME, Config
 from blendrec.errors import ERROR_PREFIX, BlendrecError
 from blendrec.models import FAMILIES
@@ -16,6 +14,7 @@ from blendrec.stages import STAGES
 from blendrec.workflow import guards, stale
 from blendrec.workflow.console import repeat_errors
 from blendrec.workflow.engine import Engine, unwatched
+from blendrec.workflow.places import RuleFiles
 from blendrec.workflow.plan import Plan
 from blendrec.workflow.wiring import Wiring
 
@@ -34,6 +33,7 @@ with plain_errors():
     own_limit()
 plan = Plan(settings)
 engine = Engine(workflow)
+wiring = Wiring()
 STARTED = []
 
 
@@ -43,14 +43,8 @@ wildcard_constraints:
     digest="[0-9a-f]+",
 
 
-@cache
-def wiring():
-    """To be called once all rules are known."""
-    return Wiring(engine.rule_files())
-
-
 def files_of(results):
-    files, folders = wiring().files(results)
+    files, folders = wiring.files(results)
     return files + [ancient(folder) for folder in folders]
 
 
@@ -75,15 +69,13 @@ def needs(describe):
 def job(describe):
     def watched(wildcards):
         with plain_errors():
-            return json.dumps(wiring().job(describe(**wildcards)))
+            return json.dumps(wiring.job(describe(**wildcards)))
 
     sources = unwatched(lambda wildcards: describe(**wildcards).arguments.get("sources", []))
     return {"job": watched, "sources": sources}
 
 
-def names_of(family):
-    """A regular expression for the names of a family's models."""
-    names = [name for name, model in settings.models.items() if model.family == family]
+def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
@@ -105,7 +97,7 @@ def spellings(result):
 
 def remake_if_needed(step):
     """For the reasons that Snakemake cannot see."""
-    files, record = wiring().rules[step.rule], wiring().path(step["record"])
+    files, record = wiring.rules[step.rule], wiring.path(step["record"])
     if Path(record).exists():
         forced = any(map(engine.is_forced, spellings(files.published)))
         deleted = not all(Path(file).exists() for file in files.published_files())
@@ -117,10 +109,18 @@ def tidy_up():
     in_run = engine.records_in_run()
     if not in_run:
         return
-    if removed := stale.remove_stale(plan, wiring(), in_run):
+    if removed := stale.remove_stale(plan, wiring, in_run):
         print(f"Removed stale results of earlier runs (jobs: {removed}).", file=sys.stderr)
-    if kept := ", ".join(stale.outdated(plan, wiring(), in_run)):
+    if kept := ", ".join(stale.outdated(plan, wiring, in_run)):
         print(f"From earlier data or settings, and not asked for: {kept}.", file=sys.stderr)
+
+
+@plain_errors()
+def keep_results_apart():
+    """Users' files are out of the jobs' way before a run, and stale results gone after it."""
+    guards.spare_inputs(wiring.rules.values(), settings, engine.config_files)
+    guards.spare_other_results(wiring.rules.values())
+    engine.after_success(tidy_up)
 
 
 @plain_errors()

@@ -9,70 +9,29 @@ rule download:
         "../scripts/download.py"
 
 
-rule read_ratings:
-    input:
-        needs(plan.read_ratings),
-    output:
-        table="results/data/ratings.parquet",
-        unrated="results/data/unrated.parquet",
-        summary="results/data/summary.json",
-        record="results/records/data/ratings.json",
-    log:
-        "results/logs/data/ratings.log",
-    conda:
-        "../../envs/core.yaml"
-    threads: most_threads
-    resources:
-        **sized(reading("data.ratings")),
-    params:
-        **job(plan.read_ratings),
-    script:
-        "../scripts/run_step.py"
-
-
-rule read_queries:
-    input:
-        needs(plan.read_queries),
-    output:
-        table="results/data/queries.parquet",
-        layout="results/data/queries.json",
-        record="results/records/data/queries.json",
-    log:
-        "results/logs/data/queries.log",
-    conda:
-        "../../envs/core.yaml"
-    resources:
-        **sized(reading("data.queries"), tables()),
-    params:
-        **job(plan.read_queries),
-    script:
-        "../scripts/run_step.py"
-
-
-for label, key, read in [
-    ("interactions", "data.interactions", plan.read_interactions),
-    ("holdout_pairs", "split.file", plan.read_holdout_pairs),
-    ("items", "data.items", plan.read_items),
+step_rule(
+    plan.read_ratings,
+    "data/ratings",
+    reading("data.ratings"),
+    threaded=True,
+    table="results/data/ratings.parquet",
+    unrated="results/data/unrated.parquet",
+    summary="results/data/summary.json",
+)
+step_rule(
+    plan.read_queries,
+    "data/queries",
+    reading("data.queries"),
+    tables(),
+    table="results/data/queries.parquet",
+    layout="results/data/queries.json",
+)
+for read, label, key in [
+    (plan.read_interactions, "data/interactions", "data.interactions"),
+    (plan.read_holdout_pairs, "data/holdout_pairs", "split.file"),
+    (plan.read_items, "data/items", "data.items"),
 ]:
-
-    rule:
-        name:
-            f"read_{label}"
-        input:
-            needs(read),
-        output:
-            table=f"results/data/{label}.parquet",
-            record=f"results/records/data/{label}.json",
-        log:
-            f"results/logs/data/{label}.log",
-        conda:
-            "../../envs/core.yaml"
-        resources:
-            **sized(reading(key), tables()),
-        params:
-            **job(read),
-        script:
-            "../scripts/run_step.py"
+    step_rule(read, label, reading(key), tables(), table=f"results/{label}.parquet")
 
 
 rule check_memory:
@@ -91,25 +50,14 @@ rule check_memory:
         "test -z {params.message:q} || (echo {params.message:q} | tee {log} >&2; false)"
 
 
-rule split_ratings:
-    input:
-        needs(plan.split_ratings),
-        # So that a broken query file or too large a model stops the run before any fit.
-        ancient(rules.read_queries.output.layout),
-        ancient(rules.check_memory.output.passed),
-    output:
-        train="results/splits/{split}/train.parquet",
-        extra="results/splits/{split}/extra.parquet",
-        target="results/splits/{split}/target.parquet",
-        truth="results/splits/{split}/truth.parquet",
-        record="results/records/splits/{split}.json",
-    log:
-        "results/logs/splits/{split}.log",
-    conda:
-        "../../envs/core.yaml"
-    resources:
-        **sized(tables()),
-    params:
-        **job(plan.split_ratings),
-    script:
-        "../scripts/run_step.py"
+step_rule(
+    plan.split_ratings,
+    "splits/{split}",
+    tables(),
+    # So that a broken query file or too large a model stops the run before any fit.
+    after=[ancient(rules.read_queries.output.layout), ancient(rules.check_memory.output.passed)],
+    train="results/splits/{split}/train.parquet",
+    extra="results/splits/{split}/extra.parquet",
+    target="results/splits/{split}/target.parquet",
+    truth="results/splits/{split}/truth.parquet",
+)

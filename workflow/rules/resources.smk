@@ -97,6 +97,6 @@ def refusal():
     for rulename, wildcards, input in sorted(fits, key=lambda fit: fit[1].model):
         name, where = wildcards.model, destination(rulename, wildcards, input)
         limit = sizing.job_limit(engine.on_cluster, where)
-        if reason := sizing.refusal({name: settings.models[name].params}, limit):
+        if reason := sizing.refusal(name, settings.models[name].params, limit):
             return reason
     return ""

@@ -31,9 +31,8 @@ def _add_leaves(table: Floats, roots: Ints, nodes: Tree, out: Floats) -> None:
         for row in range(len(table)):
             node = root
             while left[node] >= 0:
-                node = root + (
-                    left[node] if table[row, member[node]] <= limit[node] else right[node]
-                )
+                goes_left = table[row, member[node]] <= limit[node]
+                node = root + (left[node] if goes_left else right[node])
             out[row] += value[node]
 
 
@@ -70,16 +69,10 @@ class Forest(Trees):
             random_state=settings.seed,
             n_jobs=parallel.thread_count(),
         )
-        trees = [
-            Tree(
-                x.children_left,
-                x.children_right,
-                x.feature,
-                x.threshold,
-                x.value.ravel() / own.trees,
-            )
-            for x in (estimator.tree_ for estimator in forest.fit(table, ratings).estimators_)
-        ]
+        trees = []
+        for x in (estimator.tree_ for estimator in forest.fit(table, ratings).estimators_):
+            values = x.value.ravel() / own.trees
+            trees.append(Tree(x.children_left, x.children_right, x.feature, x.threshold, values))
         return cls.of(0.0, trees)
 
 
@@ -94,13 +87,11 @@ class Boosted(Trees):
         options |= {"base_score": mean, "seed": settings.seed}
         booster = xgboost.train(options, xgboost.DMatrix(table, ratings, nthread=1), own.trees)
         trees = []
-        for x in json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"][
-            "trees"
-        ]:
+        learner = json.loads(booster.save_raw("json"))["learner"]
+        for x in learner["gradient_booster"]["model"]["trees"]:
             # A leaf's value, or the least prediction that goes right.
             numbers = np.array(x["split_conditions"], np.float32)
             limits = np.nextafter(numbers, np.float32(-np.inf))
-            trees.append(
-                Tree(x["left_children"], x["right_children"], x["split_indices"], limits, numbers)
-            )
+            left, right = x["left_children"], x["right_children"]
+            trees.append(Tree(left, right, x["split_indices"], limits, numbers))
         return cls.of(mean, trees)

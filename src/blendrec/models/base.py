@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
-from pydantic import AliasChoices, AliasGenerator, ConfigDict
+from pydantic import model_validator
 
 from blendrec.arrays import Floats
 from blendrec.ratings import Pairs, Ratings
@@ -15,14 +15,14 @@ from blendrec.settings import Settings
 from blendrec.stages.base import StageParams
 
 
-def _either_spelling(key: str) -> AliasChoices:
-    return AliasChoices(key, key.replace("isation", "ization"))
-
-
 class Params(Settings):
     """A family's settings: every key of a `models:` entry but `family`."""
 
-    model_config = ConfigDict(alias_generator=AliasGenerator(validation_alias=_either_spelling))
+    @model_validator(mode="before")
+    @classmethod
+    def _either_spelling(cls, given: dict[Any, Any]) -> dict[Any, Any]:
+        spellings = {key.replace("isation", "ization"): key for key in cls.model_fields}
+        return {spellings.get(key, key): value for key, value in given.items()}
 
     def stages(self) -> dict[str, StageParams]:
         """The stages to build first. `Context.stages` and `Pairs.stages` have the same keys."""

@@ -112,7 +112,7 @@ class Delimited(Text):
                 self.refuse(
                     line,
                     f"{shown(self.separator.join(cells))} has {len(cells)} "
-                    f"field{'s' * (len(cells) > 1)}, but the table has {width}",
+                    f"field{'s' if len(cells) > 1 else ''}, but the table has {width}",
                     f"{fix}, or set the option `separator` (now {self.separator!r}) "
                     "or `skip_lines`.",
                 )

@@ -70,7 +70,7 @@ class TableTop:
 
     def error(self, problem: str, fix: str = "") -> BlendrecError:
         line, cells = self.header or self.rows[0]
-        listed = ", ".join(map(shown, cells[:8])) + ", ..." * (len(cells) > 8)
+        listed = ", ".join(map(shown, cells[:8])) + (", ..." if len(cells) > 8 else "")
         kind = "header" if self.header else "first row"
         return self.source.error(f"{problem} The {kind} is {listed}. {fix}".strip(), line or None)
 

@@ -135,9 +135,8 @@ class Table:
     def joined_ids(self, at: int) -> tuple[Coded, Coded]:
         """The users and items of ids such as r44_c1 or 0_11."""
         ids = self.columns[at].cast(pa.string()).fill_null("")
-        lettered = 2 * sum(cell.startswith("r") for cell in self.top.sample(at)) > len(
-            self.top.rows
-        )
+        sample = self.top.sample(at)
+        lettered = 2 * sum(cell.startswith("r") for cell in sample) > len(sample)
         split = pc.if_else(pc.match_substring(ids, "_"), ids, "_")
         halves = pc.split_pattern(split, "_", max_splits=1)
         sides = []

@@ -22,16 +22,11 @@ def open_sheet(name: str, data: bytes, options: FileOptions, holds: str) -> Sour
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {
-            title: Sheet(
-                f"{name} (sheet {title})",
-                book.get_sheet_by_name(title, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                ),
-                options,
-            )
-            for title in book.sheet_names
-        }
+        sheets = {}
+        for title in book.sheet_names:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+            cells = sheet.to_python(skip_empty_area=False)
+            sheets[title] = Sheet(f"{name} (sheet {title})", cells, options)
     except CalamineError as error:
         raise BlendrecError(f"{name}: cannot read the workbook: {error}.") from None
     titles = list(sheets)

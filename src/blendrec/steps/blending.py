@@ -1,7 +1,6 @@
 """Fitting the blend, and making the submission."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
@@ -10,7 +9,7 @@ from blendrec.blend.fitting import Blend
 from blendrec.blend.scoring import HeldOut, fit_and_score
 from blendrec.data.predictions import Tables, line_up
 from blendrec.runtime.progress import log
-from blendrec.steps.step import Outputs
+from blendrec.steps.step import Json, Outputs
 from blendrec.storage.submission import Submission
 
 
@@ -29,9 +28,7 @@ def fit_blend(
     return {"fitted": blend, "weights": blend.weights(), "predictions": predicted, "score": score}
 
 
-def submit(
-    blend: Blend, predictions: Tables, queries: pd.DataFrame, layout: dict[str, Any]
-) -> Outputs:
+def submit(blend: Blend, predictions: Tables, queries: pd.DataFrame, layout: Json) -> Outputs:
     columns = blend.predict(line_up(predictions, queries))
     return {
         "predictions": queries[["user", "item"]].assign(**columns),

@@ -1,7 +1,6 @@
 """Scoring other blends than the one in use, and selecting members."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -11,7 +10,7 @@ from blendrec.blend.selection import forward_selection
 from blendrec.data.predictions import Tables
 from blendrec.evaluation.leaderboard import GAINS
 from blendrec.runtime.progress import log
-from blendrec.steps.step import Outputs
+from blendrec.steps.step import Json, Outputs
 
 SCORES = ["rmse", "mae", "rmse_low", "rmse_high", "rows", "count"]
 COLUMNS = ["method", "subset", *SCORES, *GAINS, "members"]
@@ -25,7 +24,7 @@ def score_blender(
     return {"score": score | names}
 
 
-def rank_blenders(scores: Sequence[dict[str, Any]]) -> Outputs:
+def rank_blenders(scores: Sequence[Json]) -> Outputs:
     table = pd.DataFrame(scores, columns=COLUMNS).sort_values(["rmse", "method", "subset"])
     log.info("%s", table[COLUMNS[:4]].to_string(index=False))
     return {"table": table}

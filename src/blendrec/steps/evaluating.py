@@ -1,7 +1,6 @@
 """The leaderboard and the cross-validation table."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
@@ -9,7 +8,7 @@ from blendrec.data.kinds import KINDS
 from blendrec.data.predictions import Tables
 from blendrec.evaluation.leaderboard import cv_table, leaderboard, score_model
 from blendrec.runtime.progress import log
-from blendrec.steps.step import Outputs
+from blendrec.steps.step import Json, Outputs
 
 SHOWN = 12
 TIMES = "seconds", "cpu_seconds"
@@ -17,10 +16,10 @@ TIMES = "seconds", "cpu_seconds"
 
 def rank_models(
     predictions: Tables,
-    records: Mapping[str, dict[str, Any]],
+    records: Mapping[str, Json],
     truth: pd.DataFrame,
-    blend: dict[str, Any],
-    blend_record: dict[str, Any],
+    blend: Json,
+    blend_record: Json,
 ) -> Outputs:
     rows = [blend | {key: blend_record[key] for key in TIMES}]
     for name, record in records.items():
@@ -37,7 +36,7 @@ def rank_models(
 
 
 def cross_validate(predictions: Mapping[str, Tables], truths: Tables) -> Outputs:
-    scores: dict[str, list[dict[str, Any]]] = {}
+    scores: dict[str, list[Json]] = {}
     for fold, truth in truths.items():
         for name, table in predictions[fold].items():
             scores.setdefault(name, []).append(score_model(name, table, truth))

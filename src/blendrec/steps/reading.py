@@ -1,8 +1,5 @@
 """From users' files and DataFrames to checked tables."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import pandas as pd
 
 from blendrec.data.ids import stack_pairs
@@ -14,18 +11,16 @@ from blendrec.reading.pairs import PairsFile, read_pairs
 from blendrec.reading.ratings import read_ratings
 from blendrec.reading.titles import read_titles
 from blendrec.runtime.progress import log
-from blendrec.steps.step import Outputs, PairTable
+from blendrec.steps.step import Json, Outputs, PairTable
 
 
-def ratings(sources: Sequence[Input], options: FileOptions) -> Outputs:
+def ratings(sources: list[Input], options: FileOptions) -> Outputs:
     read = read_ratings(sources[0], options)
     log.info("%s", read.summary.brief())
     return {"table": read.ratings, "unrated": read.unrated, "summary": read.summary.as_json()}
 
 
-def _checked(
-    source: Input, options: FileOptions, ratings: PairTable, summary: dict[str, Any]
-) -> PairsFile:
+def _checked(source: Input, options: FileOptions, ratings: PairTable, summary: Json) -> PairsFile:
     read = read_pairs(source, options, Conventions(**summary["conventions"]))
     name = "A table of pairs" if isinstance(source, pd.DataFrame) else source
     skipped = ", ".join(f"{count:,} {reason}" for reason, count in read.skipped.items())
@@ -35,7 +30,7 @@ def _checked(
 
 
 def queries(
-    sources: Sequence[Input], options: FileOptions, ratings: PairTable, summary: dict[str, Any]
+    sources: list[Input], options: FileOptions, ratings: PairTable, summary: Json
 ) -> Outputs:
     """With no source, the table is empty."""
     read = PairsFile(stack_pairs([]), None)
@@ -44,11 +39,9 @@ def queries(
     return {"table": read.pairs, "layout": {"kaggle_header": read.kaggle_header}}
 
 
-def pairs(
-    sources: Sequence[Input], options: FileOptions, ratings: PairTable, summary: dict[str, Any]
-) -> Outputs:
+def pairs(sources: list[Input], options: FileOptions, ratings: PairTable, summary: Json) -> Outputs:
     return {"table": stack_pairs(_checked(own, options, ratings, summary).pairs for own in sources)}
 
 
-def items(sources: Sequence[Input], options: FileOptions) -> Outputs:
+def items(sources: list[Input], options: FileOptions) -> Outputs:
     return {"table": read_titles(sources[0], options).astype({"item": "category"})}

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
@@ -20,14 +19,14 @@ from blendrec.serving.answers import list_tables, similar_table
 from blendrec.serving.catalogue import Catalogue, titles_of
 from blendrec.serving.recommender import Recommender
 from blendrec.stages.base import BuiltStage
-from blendrec.steps.step import Outputs, PairTable
+from blendrec.steps.step import Json, Outputs, PairTable
 
 
 def assemble(
-    summary: dict[str, Any],
+    summary: Json,
     titles: pd.DataFrame | None,
     blend: Blend,
-    score: dict[str, Any],
+    score: Json,
     members: Mapping[str, Predictor],
     stages: Mapping[str, BuiltStage],
     train: pd.DataFrame,

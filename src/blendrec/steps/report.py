@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from blendrec.data.predictions import Tables
 from blendrec.report.analysis import correlations
 from blendrec.report.page import Results, render
-from blendrec.steps.step import Outputs
+from blendrec.steps.step import Json, Outputs
 from blendrec.storage.files import read_json
 
 
@@ -24,8 +23,8 @@ def _job_name(record: Path) -> str:
 
 
 def report(
-    facts: dict[str, Any],
-    summary: dict[str, Any],
+    facts: Json,
+    summary: Json,
     tables: Mapping[str, Path],
     records: Sequence[Path],
     predictions: Tables,

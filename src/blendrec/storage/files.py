@@ -1,6 +1,5 @@
 """Writing files whole or not at all."""
 
-import errno
 import json
 import os
 import platform
@@ -64,32 +63,12 @@ def clear_abandoned(folder: Path) -> None:
                     _remove(path)
 
 
-def _replace_folder(partial: Path, final: Path) -> None:
-    """No system call puts a folder over a full one, so the old one steps aside first."""
-    old = _partial_beside(final)
-    try:
-        while partial.exists():  # Another writer may fill the gap.
-            try:
-                partial.rename(final)
-            except OSError as error:
-                if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
-                    raise
-                _remove(old)
-                with suppress(FileNotFoundError):
-                    final.rename(old)
-    finally:
-        if partial.exists():
-            with suppress(OSError):
-                old.rename(final)
-        _remove(old)
-
-
 @contextmanager
 def atomic(path: PathLike, durable: bool = False) -> Iterator[Path]:
     """Yield a temporary path for a file or folder, which replaces `path` if the block succeeds.
 
-    Of several writers the last one wins. A reader always finds a whole file, but may find no
-    folder for an instant. A `durable` file is on the disk before it takes the old one's place.
+    Of several writers of a file the last one wins, and a reader always finds it whole. A folder
+    cannot replace a full one. A `durable` file is on the disk before it takes the old one's place.
     """
     final = Path(path).absolute()
     final.parent.mkdir(parents=True, exist_ok=True)
@@ -100,10 +79,7 @@ def atomic(path: PathLike, durable: bool = False) -> Iterator[Path]:
         if durable:
             with partial.open("r+b") as file:
                 os.fsync(file.fileno())
-        if partial.is_dir():
-            _replace_folder(partial, final)
-        else:
-            partial.replace(final)
+        partial.replace(final)
     finally:
         _remove(partial)
 

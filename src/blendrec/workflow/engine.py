@@ -13,11 +13,9 @@ from typing import Any
 from snakemake import cli
 from snakemake.dag import DAG
 from snakemake.exceptions import CliException, WorkflowError
-from snakemake.io import IOFile, strip_wildcard_constraints
+from snakemake.io import IOFile
 from snakemake.settings.types import ConfigSettings
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
-
-from blendrec.workflow.places import RuleFiles
 
 ARGUMENT_ERRORS = CliException, WorkflowError, ValueError
 _update_needrun = DAG.update_needrun
@@ -107,16 +105,6 @@ class Engine:
         given = self._workflow.get_rule(rule).resources.get(name)
         context = {"input": input, "attempt": attempt, "threads": 1, "rulename": rule}
         return given.evaluate(wildcards, async_run=self._workflow.async_run, **context).value
-
-    def rule_files(self) -> dict[str, RuleFiles]:
-        return {
-            rule.name: RuleFiles(
-                {key: strip_wildcard_constraints(str(own)) for key, own in rule.output.items()},
-                [strip_wildcard_constraints(str(own)) for own in rule.log],
-                rule.params.get("published"),
-            )
-            for rule in self._workflow.rules
-        }
 
     def pending(self, *rules: str) -> list[tuple[str, Any, Any]]:
         """The rule, wildcards and input of each job of these rules that has yet to run."""

@@ -33,7 +33,7 @@ def spare_inputs(rules: Collection[RuleFiles], config: Config, config_files: Ite
     written = {
         pattern
         for rule in rules
-        for pattern in (*rule.outputs.values(), *rule.logs, *rule.published_files())
+        for pattern in (*rule.outputs.values(), rule.log, *rule.published_files())
     }
     places = {path.resolve(): path for pattern in written for path in existing(pattern)}
     folders = {Path(pattern.partition("{")[0] + "x").parent.resolve() for pattern in written}

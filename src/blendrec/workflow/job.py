@@ -34,10 +34,8 @@ def _versions() -> dict[str, str]:
 
 
 def _hashes(names: list[str]) -> dict[str, str]:
-    files = (
-        path for path in map(Path, names) if path.is_file() and "records" not in path.parts[:2]
-    )
-    return {path.as_posix(): file_hash(path) for path in files}
+    files = filter(Path.is_file, map(Path, names))
+    return {path.as_posix(): file_hash(path) for path in files if "records" not in path.parts[:2]}
 
 
 @contextmanager

@@ -13,7 +13,7 @@ class RuleFiles(NamedTuple):
     """With bare wildcards, as in `results/splits/{split}/train.parquet`."""
 
     outputs: dict[str, str]
-    logs: list[str]
+    log: str
     published: str | None  # A result that the job swaps in by itself, since live products read it.
 
     def published_files(self) -> list[str]:

@@ -51,9 +51,7 @@ class Plan(Steps):
     @step
     def write_submission(self) -> Step:
         if self.config.data.queries is None:
-            raise BlendrecError(
-                "A submission needs pairs to predict: set `data.queries`, or give --queries."
-            )
+            raise BlendrecError("A submission needs pairs: set `data.queries`, or give --queries.")
         return Step(
             "blending:submit",
             blend=self.fit_blend()["fitted"],
@@ -110,16 +108,13 @@ class Plan(Steps):
     @step
     def score_blender(self, method: str, subset: str) -> Step:
         blend = self._other_blend(method, self.config.subsets[subset])
-        return Step(
-            "comparing:score_blender", loads=BLENDERS[method].module, subset=subset, **blend
-        )
+        module = BLENDERS[method].module
+        return Step("comparing:score_blender", loads=module, subset=subset, **blend)
 
     @step
     def compare_blenders(self) -> Step:
-        scores = [
-            self.score_blender(*key)["score"] for key in self.config.sections.compare.blends()
-        ]
-        return Step("comparing:rank_blenders", scores=scores)
+        blends = [self.score_blender(*key) for key in self.config.sections.compare.blends()]
+        return Step("comparing:rank_blenders", scores=[own["score"] for own in blends])
 
     @step
     def select_members(self) -> Step:
@@ -131,9 +126,7 @@ class Plan(Steps):
     def write_paper_table(self) -> Step:
         models = [name for name in MODELS if name in self.config.models]
         if not models:
-            raise BlendrecError(
-                f"This config has none of the models of the paper's table. {USE_THE_PRESET}"
-            )
+            raise BlendrecError(f"This config has none of the paper's models. {USE_THE_PRESET}")
         compared = self.config.sections.compare.blends()
         blends = [self.score_blender(*key)["score"] for key in compared if key in BLENDS]
         return Step("paper:table", blends=blends, **self._holdout(models))
@@ -142,17 +135,13 @@ class Plan(Steps):
     def draw_paper_figure(self) -> Step:
         """A series is a grid, or else a family."""
         if not self.config.sweep:
-            raise BlendrecError(
-                f"`paper.sweep` names no models for the paper's figure. {USE_THE_PRESET}"
-            )
+            raise BlendrecError(f"`paper.sweep` names no models to draw. {USE_THE_PRESET}")
         points = []
         for name in self.config.sweep:
             family, params, grid = self.config.models[name]
             rank = getattr(params, "rank", None)
             if not isinstance(rank, int):
-                raise BlendrecError(
-                    f"Config key `paper.sweep`: `{name}` has no number for its `rank`."
-                )
+                raise BlendrecError(f"In `paper.sweep`, `{name}` has no number for its `rank`.")
             series = (grid or family).removesuffix("_rank")
             points.append({"model": name, "series": series, "rank": rank})
         return Step("paper:figure", points=points, **self._holdout(self.config.sweep))

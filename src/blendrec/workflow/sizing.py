@@ -1,7 +1,7 @@
 """What a job asks a cluster for, and refusing models that cannot fit in memory."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -101,15 +101,13 @@ def minutes(costs: Iterable[Cost], attempt: int) -> int:
     return math.ceil(attempt * TIME_MARGIN * seconds / 60)
 
 
-def refusal(models: Mapping[str, Params], limit: float) -> str:
-    """Why the first model that is too large cannot run, or nothing."""
+def refusal(name: str, params: Params, limit: float) -> str:
+    """Why a model is too large to run, or nothing."""
     shape = data_shape()
     try:
-        for name, params in sorted(models.items()):
-            require_memory(f"The model {name}", params.cost(shape).bytes, shape, limit)
-            for stage in params.stages().values():
-                what = f"The {stage.stage} stage of {name}"
-                require_memory(what, stage.cost(shape).bytes, shape, limit)
+        require_memory(f"The model {name}", params.cost(shape).bytes, shape, limit)
+        for own in params.stages().values():
+            require_memory(f"The {own.stage} stage of {name}", own.cost(shape).bytes, shape, limit)
     except BlendrecError as error:
         return str(error)
     return ""

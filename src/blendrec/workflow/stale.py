@@ -42,9 +42,9 @@ def _is_current(plan: Plan, wiring: Wiring, record: dict[str, Any]) -> bool:
 def _recorded(rules: Collection[RuleFiles]) -> list[tuple[Path, list[Path]]]:
     """Each record with its job's other outputs and log. A job comes after those it read from."""
     found: dict[Path, list[Path]] = {}
-    for outputs, logs, published in rules:
-        if "record" in outputs and not published:
-            others = [own for own in (*outputs.values(), *logs) if own != outputs["record"]]
+    for outputs, log, published in rules:
+        if not published:
+            others = [own for own in (*outputs.values(), log) if own != outputs["record"]]
             for path, wildcards in existing(outputs["record"]).items():
                 found[path] = [Path(own.format(**wildcards)) for own in others]
     return sorted(found.items(), key=lambda item: item[0].lstat().st_mtime)

@@ -6,7 +6,7 @@ upstream whose job failed. So the parameter holds the job's settings, and hashes
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,8 @@ SCRIPT = WORKFLOW / "workflow/scripts/run_step.py"
 
 
 class Wiring:
-    def __init__(self, rules: Mapping[str, RuleFiles]) -> None:
-        self.rules = rules
+    def __init__(self) -> None:
+        self.rules: dict[str, RuleFiles] = {}  # Each rule adds its own.
         self._jobs: dict[Step, dict[str, Any]] = {}
 
     def path(self, result: Result) -> str:

@@ -15,45 +15,38 @@ import numpy as np
 from blendrec.serving.saved.archive import DamageError
 
 
-class _Files:
-    def __init__(self, folder: Path, hashes: dict[str, str]) -> None:
-        self.folder, self.hashes = folder, hashes
-
-    def content(self, name: str) -> bytes:
-        content = (self.folder / name).read_bytes()
-        if hashlib.sha256(content).hexdigest() != self.hashes.get(name):
+def read(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
+    def content(name: str) -> bytes:
+        found = (folder / name).read_bytes()
+        if hashlib.sha256(found).hexdigest() != manifest["files"].get(name):
             raise DamageError(f"{name} has changed since it was saved.")
-        return content
+        return found
 
-    def part(self, name: str) -> Any:
+    def part(name: str) -> Any:
         def with_array(own: dict[str, Any]) -> Any:
             if own.keys() != {"array"}:
                 return own
-            return np.load(BytesIO(self.content(f"{name}/{own['array']}.npy")), allow_pickle=False)
+            return np.load(BytesIO(content(f"{name}/{own['array']}.npy")), allow_pickle=False)
 
-        return json.loads(self.content(f"{name}/state.json"), object_hook=with_array)
+        return json.loads(content(f"{name}/state.json"), object_hook=with_array)
 
-
-def read(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
     if not {"files", "score"} <= manifest.keys():
         raise DamageError("its manifest is incomplete.")
-    files = _Files(folder, manifest["files"])
-    facts = json.loads(files.content("members.json"))
-    blend = json.loads(files.content("blend/blend.json"))
+    facts, blend = json.loads(content("members.json")), json.loads(content("blend/blend.json"))
     members = {
         name: {
             "family": family,
-            "model": files.part(f"members/{name}/model"),
-            "support": files.part(f"members/{name}/support"),
+            "model": part(f"members/{name}/model"),
+            "support": part(f"members/{name}/support"),
         }
         for name, family in facts["families"].items()
     }
     return {
-        "catalogue": files.part("catalogue"),
-        "blend": blend | {"blender": files.part("blend/blender")},
+        "catalogue": part("catalogue"),
+        "blend": blend | {"blender": part("blend/blender")},
         "score": manifest["score"],
         "members": members,
-        "patterns": {key: files.part(f"patterns/{key}") for key in set(facts["uses"].values())},
+        "patterns": {key: part(f"patterns/{key}") for key in set(facts["uses"].values())},
         "uses": facts["uses"],
     }
 

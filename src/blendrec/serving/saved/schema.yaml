@@ -15,22 +15,20 @@
 # `folder.MIGRATIONS`. A further part, such as training rows, is a `maybe` key of Recommender;
 # features are a stage, and reading options are in `conventions`.
 
-serving.recommender.Recommender:
-  {catalogue: Catalogue, ensemble: Ensemble, blend: Blend, score: json, ranker: Ranker,
-   similar: SimilarItems in similar_items}
-serving.catalogue.Catalogue:
-  {users: Ids, items: Ids, titles: maybe Texts, conventions: settings, folded_in: flag}
+serving.recommender.Recommender: {catalogue: Catalogue, ensemble: Ensemble, blend: Blend,
+  score: json, ranker: Ranker, similar: SimilarItems in similar_items}
+serving.catalogue.Catalogue: {users: Ids, items: Ids, titles: maybe Texts, conventions: settings,
+  folded_in: flag}
 data.ids.Texts: &texts {utf8: array, offsets: array}
 data.ids.Ids: *texts
 kernels.sparse.Rows: {starts: array, columns: array, values: array, width: number}
 blend.ensemble.Ensemble: {members: named Predictor, stages: named BuiltStage}
 models.predictor.Predictor: {family: text, model: Model, support: Support, stage_keys: json}
-models.predictor.Support:
-  {biases: Baseline, user_counts: array, item_counts: array, low: number, high: number}
+models.predictor.Support: {biases: Baseline, user_counts: array, item_counts: array, low: number,
+  high: number}
 stages.base.BuiltStage: {name: text, stage: Stage}
-blend.fitting.Blend:
-  {method: text, members: json, low: number, high: number, error: number, blender: Blender,
-   new_weights: maybe array, std_scales: maybe array}
+blend.fitting.Blend: {method: text, members: json, low: number, high: number, error: number,
+  blender: Blender, new_weights: maybe array, std_scales: maybe array}
 
 # Lists
 rankers.top.Ranker: {seen: Rows, picks: PickScorer, liked: number}
@@ -38,17 +36,16 @@ rankers.picks.PickScorer: {ease: Ease, links: array, strengths: array, popular: 
 rankers.similar.SimilarItems: {by_user: Rows, items: array, scores: array, support: array}
 
 # Stages
-stages.pattern.stage.Pattern:
-  {user_features: array, item_features: array, directions: array, user_map: array,
-   logistic: Logistic, codes: array, ease: Ease, partners: Partners, inside: Rows, leverages: array,
-   pair_means: array, pair_spreads: array, user_sizes: maybe array, item_sizes: maybe array}
+stages.pattern.stage.Pattern: {user_features: array, item_features: array, directions: array,
+  user_map: array, logistic: Logistic, codes: array, ease: Ease, partners: Partners, inside: Rows,
+  leverages: array, pair_means: array, pair_spreads: array, user_sizes: maybe array,
+  item_sizes: maybe array}
 stages.pattern.ease.Ease: {head: array, places: array, inverse: array}
-stages.pattern.logistic.Logistic:
-  {places: array, encoder: array, code_bias: array, decoder: array, item_bias: array}
+stages.pattern.logistic.Logistic: {places: array, encoder: array, code_bias: array, decoder: array,
+  item_bias: array}
 stages.pattern.partners.Partners: {places: array, strengths: array}
-stages.similarity.stage.Similarity:
-  {params: settings, rows: Rows, columns: Rows, sizes: array, low: number, high: number,
-   square: flag, matrix: maybe array}
+stages.similarity.stage.Similarity: {params: settings, rows: Rows, columns: Rows, sizes: array,
+  low: number, high: number, square: flag, matrix: maybe array}
 
 # Families
 models.baseline.Baseline: {params: settings, mean: number, user_bias: array, item_bias: array}
@@ -57,27 +54,24 @@ models.als.ALS: &epochs {<<: *factors, params: settings, epochs: number}
 models.funksvd.FunkSVD: *epochs
 models.shared.factors.Normaliser: {centres: array, units: array}
 models.shared.factors.Embeddings: {factors: array, bias: array}
-models.bfm.model.BFM:
-  {params: settings, scale: Scale, users: Posterior, items: Posterior, noise_precision: number,
-   cuts: array, newcomer: Newcomer, neighbours: maybe Neighbours, strangers: maybe Strangers}
+models.bfm.model.BFM: {params: settings, scale: Scale, users: Posterior, items: Posterior,
+  noise_precision: number, cuts: array, newcomer: Newcomer, neighbours: maybe Neighbours,
+  strangers: maybe Strangers}
 models.bfm.inputs.Scale: {mean: number, spread: number, levels: array}
 models.bfm.inputs.Features: {directions: array, from_pattern: flag}
-models.bfm.newcomer.Newcomer:
-  {items: array, item_root: array, features: Features, weights: array, precisions: array,
-   anchor: number, power: number}
-models.bfm.neighbours.Neighbours:
-  {weights: array, pulls: Rows, precisions: array, shrinkage: number, effects: array, typical: array}
+models.bfm.newcomer.Newcomer: {items: array, item_root: array, features: Features, weights: array,
+  precisions: array, anchor: number, power: number}
+models.bfm.neighbours.Neighbours: {weights: array, pulls: Rows, precisions: array,
+  shrinkage: number, effects: array, typical: array}
 models.bfm.strangers.Strangers: {users: array, items: array, biases: Baseline, level_counts: array}
 models.shared.windows.Posterior: {factors: array, terms: array, variance: array}
-models.myfm.MyFM:
-  {users: Posterior, items: Posterior, intercept: number, centre: number, unit: number,
-   levels: array, cuts: array}
+models.myfm.MyFM: {users: Posterior, items: Posterior, intercept: number, centre: number,
+  unit: number, levels: array, cuts: array}
 models.knn.KNN: {params: settings, user: maybe Neighbourhood, item: maybe Neighbourhood}
 models.knn.Neighbourhood: {similarity: Similarity, means: array, scales: array, voters: Rows}
 models.scsr.model.SCSR: {neighbours: KNN}
-models.deeprec.DeepRec:
-  {scale: ResidualScale, offset: number, layers: named array, user_hidden: array,
-   item_weights: array, item_intercepts: array}
+models.deeprec.DeepRec: {scale: ResidualScale, offset: number, layers: named array,
+  user_hidden: array, item_weights: array, item_intercepts: array}
 models.lightgcn.LightGCN: {scale: ResidualScale, user_embeddings: array, item_embeddings: array}
 models.shared.neural.ResidualScale: {baseline: Baseline, spread: number}
 
@@ -87,8 +81,7 @@ blend.varying.Standard: {names: json, means: array, spreads: array, ranges: mayb
 blend.linear.Linear: &linear {names: json, slopes: array, intercept: number}
 blend.penalised.Ridge: *linear
 blend.penalised.Lasso: *linear
-blend.mlp.MLP:
-  {closest: maybe Linear, mean: number, spread: number, hidden: array, hidden_bias: array,
-   output: array, output_bias: number}
+blend.mlp.MLP: {closest: maybe Linear, mean: number, spread: number, hidden: array,
+  hidden_bias: array, output: array, output_bias: number}
 blend.trees.Boosted: &trees {closest: maybe Linear, constant: number, roots: array, nodes: named array}
 blend.trees.Forest: *trees
