@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 import yaml
-from blendrec.serving.quality import list_quality
 
 from benchmarks.neural import holdout as indexed_holdout
 from benchmarks.worker import LIST_LENGTH, Data, Found
 from blendrec.errors import BlendrecError
 from blendrec.evaluation import metrics
+from blendrec.evaluation.lists import list_quality
 from blendrec.storage.files import read_json
 from blendrec.synthetic import write_synthetic
 

@@ -28,11 +28,11 @@ print(answer(), sum(answer.stats.cache_hits.values()))
 @pytest.fixture
 def install(tmp_path):
     package = tmp_path / "site/blendrec"
-    (package / "kernels").mkdir(parents=True)
-    for name in "numba_cache.py", "kernels/__init__.py":
+    for name in "runtime/numba_cache.py", "kernels/__init__.py":
+        (package / name).parent.mkdir(parents=True)
         shutil.copy(Path(blendrec.__file__).parent / name, package / name)
     (package / "user.py").write_text(USER)
-    for name in "__init__.py", "__pycache__", "kernels/__pycache__":
+    for name in "__init__.py", "__pycache__", "kernels/__pycache__", "runtime/__pycache__":
         (package / name).touch()
     (tmp_path / "temp").mkdir()
     return package

@@ -118,6 +118,7 @@ def test_jobs_and_graph_are_snakemakes(project):
     theirs = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
     # The picture leaves out the report's reading of records, and the checks that a split waits for.
     checks = {("read_ratings", "check_memory"), ("check_memory", "split_ratings")}
+    checks.add(("read_queries", "split_ratings"))
     assert ours <= theirs and {rule for _, rule in theirs - ours - checks} == {"write_report"}
     assert set(needs) == set(names.values()) - {"check_memory"}
 

@@ -42,9 +42,9 @@ class Steps(ABC):
         return Step("reading:ratings", sources=self.sources("data.ratings"), options=options)
 
     def _read_pairs(self, function: str, key: str, options: FileOptions) -> Step:
-        ratings, summary = self.read_ratings()["table"], self.read_ratings()["summary"]
+        rated, summary = self.read_ratings()["table"], self.read_ratings()["summary"]
         sources = self.sources(key)
-        return Step(function, sources=sources, options=options, ratings=ratings, summary=summary)
+        return Step(function, sources=sources, options=options, rated=rated, summary=summary)
 
     @step
     def read_queries(self) -> Step:

@@ -20,27 +20,29 @@ def ratings(sources: list[Input], options: FileOptions) -> Outputs:
     return {"table": read.ratings, "unrated": read.unrated, "summary": read.summary.as_json()}
 
 
-def _checked(source: Input, options: FileOptions, ratings: PairTable, summary: Json) -> PairsFile:
+def _checked(
+    name: str, source: Input, options: FileOptions, rated: PairTable, summary: Json
+) -> PairsFile:
+    """`name` is for a DataFrame, which has none of its own."""
     read = read_pairs(source, options, Conventions(**summary["conventions"]))
-    name = "A table of pairs" if isinstance(source, pd.DataFrame) else source
+    name = name if isinstance(source, pd.DataFrame) else str(source)
     skipped = ", ".join(f"{count:,} {reason}" for reason, count in read.skipped.items())
     log.info("%s: %s pairs. Skipped rows: %s.", name, f"{len(read.pairs):,}", skipped or 0)
-    check_file(name, read.pairs, ratings)
+    check_file(name, read.pairs, rated)
     return read
 
 
-def queries(
-    sources: list[Input], options: FileOptions, ratings: PairTable, summary: Json
-) -> Outputs:
+def queries(sources: list[Input], options: FileOptions, rated: PairTable, summary: Json) -> Outputs:
     """With no source, the table is empty."""
     read = PairsFile(stack_pairs([]), None)
     if sources:
-        read = _checked(sources[0], options, ratings, summary)
+        read = _checked("rated_queries", sources[0], options, rated, summary)
     return {"table": read.pairs, "layout": {"kaggle_header": read.kaggle_header}}
 
 
-def pairs(sources: list[Input], options: FileOptions, ratings: PairTable, summary: Json) -> Outputs:
-    return {"table": stack_pairs(_checked(own, options, ratings, summary).pairs for own in sources)}
+def pairs(sources: list[Input], options: FileOptions, rated: PairTable, summary: Json) -> Outputs:
+    read = (_checked("interactions", own, options, rated, summary) for own in sources)
+    return {"table": stack_pairs(own.pairs for own in read)}
 
 
 def items(sources: list[Input], options: FileOptions) -> Outputs:
