@@ -28,7 +28,10 @@ rule all:
 
 
 if engine.is_main:
-    keep_results_apart()
+    with plain_errors():
+        guards.spare_inputs(wiring.rules.values(), settings, engine.config_files)
+        guards.spare_other_results(wiring.rules.values())
+    engine.after_success(tidy_up)
 
 
 onstart:

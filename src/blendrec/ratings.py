@@ -71,9 +71,8 @@ class Pairs(_PairColumns):
         return self._once[compute]
 
     def rated(self, values: Floats, n_users: int, n_items: int) -> "Ratings":
-        return Ratings(
-            **self._fields(_PairColumns), values=values, n_users=n_users, n_items=n_items
-        )
+        columns = self._fields(_PairColumns)
+        return Ratings(**columns, values=values, n_users=n_users, n_items=n_items)
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ def test_the_next_save_finishes_one_that_was_cut_short_over_format_1(model, old,
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(model_folder, "remove_and_prune", interrupt)
+        patch.setattr(model_folder.files, "remove_and_prune", interrupt)
         model.save(old)
     assert content_of(blendrec.load(old)) == content_of(model)
     model.save(old)

@@ -53,28 +53,6 @@ def main_results(wildcards):
         return files_of(plan.main_results())
 
 
-def needs(describe):
-    def files(wildcards):
-        with plain_errors():
-            step = describe(**wildcards)
-        if engine.is_main:
-            remake_if_needed(step)
-        return files_of(step.inputs)
-
-    return files
-
-
-# Users' files are no inputs, since Snakemake would go by their dates and take braces in their
-# names for wildcards. Their content is in the job's parameter.
-def job(describe):
-    def watched(wildcards):
-        with plain_errors():
-            return json.dumps(wiring.job(describe(**wildcards)))
-
-    sources = unwatched(lambda wildcards: describe(**wildcards).arguments.get("sources", []))
-    return {"job": watched, "sources": sources}
-
-
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
@@ -98,7 +76,7 @@ def spellings(result):
 def remake_if_needed(step):
     """For the reasons that Snakemake cannot see."""
     files, record = wiring.rules[step.rule], wiring.path(step["record"])
-    if Path(record).exists():
+    if engine.is_main and Path(record).exists():
         forced = any(map(engine.is_forced, spellings(files.published)))
         deleted = not all(Path(file).exists() for file in files.published_files())
         if forced or deleted or not engine.remembers(record):
@@ -113,14 +91,6 @@ def tidy_up():
         print(f"Removed stale results of earlier runs (jobs: {removed}).", file=sys.stderr)
     if kept := ", ".join(stale.outdated(plan, wiring, in_run)):
         print(f"From earlier data or settings, and not asked for: {kept}.", file=sys.stderr)
-
-
-@plain_errors()
-def keep_results_apart():
-    """Users' files are out of the jobs' way before a run, and stale results gone after it."""
-    guards.spare_inputs(wiring.rules.values(), settings, engine.config_files)
-    guards.spare_other_results(wiring.rules.values())
-    engine.after_success(tidy_up)
 
 
 @plain_errors()

@@ -1,6 +1,5 @@
 import os
 import shutil
-from pathlib import Path
 
 from blendrec.config import read_yaml
 from blendrec.runtime.cost import Cost
@@ -8,23 +7,17 @@ from blendrec.runtime.slurm import Destination
 from blendrec.workflow import sizing
 
 
-def partitions_to_choose_from():
-    """Given a file of partitions, Snakemake's Slurm plugin picks one of them for each job."""
-    path = engine.partition_file or os.environ.get("SNAKEMAKE_SLURM_PARTITIONS")
-    return tuple(map(str, read_yaml(Path(path)).get("partitions", ()))) if path else ()
-
-
 def destination(rulename, wildcards, input, attempt=1):
     """From the rule's resources, which --default-resources, --set-resources and profiles join."""
     if not engine.on_cluster:
         return Destination()
-
-    def resource(name):
-        return engine.resource(name, rulename, wildcards, input, attempt)
-
-    named = resource("slurm_partition")
-    partitions = tuple(str(named).split(",")) if named else partitions_to_choose_from()
-    return Destination(partitions, gpu=bool(resource("gpu")))
+    job = rulename, wildcards, input, attempt
+    partitions = ()
+    if named := engine.resource("slurm_partition", *job):
+        partitions = str(named).split(",")
+    elif path := engine.partition_file or os.environ.get("SNAKEMAKE_SLURM_PARTITIONS"):
+        partitions = read_yaml(Path(path)).get("partitions", ())  # The Slurm plugin picks one.
+    return Destination(tuple(map(str, partitions)), gpu=bool(engine.resource("gpu", *job)))
 
 
 def check_account_commands():
@@ -52,18 +45,15 @@ def most_threads(wildcards, input, attempt, rulename):
 def sized(*costs):
     """Resources from functions that take wildcards and return a cost."""
 
-    def of(wildcards):
-        return [cost(wildcards) for cost in costs]
-
     def megabytes(wildcards, input, attempt, rulename):
         where = destination(rulename, wildcards, input, attempt)
         limit = sizing.job_limit(engine.on_cluster, where)
-        return sizing.megabytes(of(wildcards), attempt, limit)
+        return sizing.megabytes([cost(wildcards) for cost in costs], attempt, limit)
 
-    return {
-        "mem_mb": megabytes,
-        "runtime": lambda wildcards, attempt: sizing.minutes(of(wildcards), attempt),
-    }
+    def minutes(wildcards, attempt):
+        return sizing.minutes([cost(wildcards) for cost in costs], attempt)
+
+    return {"mem_mb": megabytes, "runtime": minutes}
 
 
 def reading(key):

@@ -21,12 +21,22 @@ def step_rule(
     outputs["record"], log = f"results/records/{label}.json", f"results/logs/{label}.log"
     wiring.rules[name] = RuleFiles(outputs, log, published)
 
+    def inputs(wildcards):
+        with plain_errors():
+            step = describe(**wildcards)
+        remake_if_needed(step)
+        return files_of(step.inputs)
+
+    def job(wildcards):
+        with plain_errors():
+            return json.dumps(wiring.job(describe(**wildcards)))
+
     rule:
         name:
             name
         input:
             *after,
-            needs(describe),
+            inputs,
         output:
             **outputs,
         log:
@@ -40,7 +50,10 @@ def step_rule(
             **sized(*costs),
             **({"gpu": gpu} if gpu else {}),
         params:
-            **job(describe),
+            job=job,
+            # Users' files are no inputs, since Snakemake would go by their dates and take braces in
+            # their names for wildcards. Their content is in `job`.
+            sources=unwatched(lambda wildcards: describe(**wildcards).arguments.get("sources")),
             published=published,
         script:
             "../scripts/run_step.py"

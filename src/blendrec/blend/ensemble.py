@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from blendrec.arrays import Floats
-from blendrec.data.predictions import Members
+from blendrec.data.predictions import Members, mean_std
 from blendrec.models.base import Context
 from blendrec.models.predictor import Predictor
 from blendrec.ratings import Pairs, Ratings
@@ -41,10 +41,9 @@ class Ensemble:
 
     def average(self, pairs: Pairs, error: float) -> dict[str, Floats]:
         """The members' plain mean, which needs no weights; `error` stands in for a missing std."""
-        members = self.predict(pairs).values()
-        spreads = [own["std"] for own in members if "std" in own] or [np.full(len(pairs), error)]
-        predictions = [own["prediction"] for own in members]
-        return {"prediction": np.mean(predictions, axis=0), "std": np.mean(spreads, axis=0)}
+        members = self.predict(pairs)
+        predictions = [own["prediction"] for own in members.values()]
+        return {"prediction": np.mean(predictions, axis=0), "std": mean_std(members, error)}
 
     def fold_in(self, history: Ratings, best_first: Sequence[str]) -> Self:
         """For one new user. The best member that can fold in stands in for any that cannot."""

@@ -12,7 +12,7 @@ from blendrec.blend import BLENDERS
 from blendrec.blend.base import Blender, BlendSettings
 from blendrec.blend.newcomers import mean_weights
 from blendrec.data.kinds import KINDS, NEW_KINDS, Kind
-from blendrec.data.predictions import Members, kinds_among, predictions, take
+from blendrec.data.predictions import Members, kinds_among, mean_std, predictions, take
 from blendrec.data.splits import fold_numbers, shuffled_places
 from blendrec.evaluation.metrics import rmse, std_scale
 from blendrec.runtime.registry import saved_class
@@ -50,13 +50,6 @@ def _limits(members: Members, ratings: Floats) -> tuple[float, float]:
     return float(min(map(np.min, columns))), float(max(map(np.max, columns)))
 
 
-def _mean_std(members: Members, error: float) -> Floats:
-    """Of the members that give one; `error` stands in if none does."""
-    spreads = [own["std"] for own in members.values() if "std" in own]
-    count = len(next(iter(members.values()))["prediction"])
-    return np.mean(spreads, axis=0) if spreads else np.full(count, error, np.float32)
-
-
 @dataclass(frozen=True)
 class Blend:
     """A blender for known pairs, and a weighted mean for each kind of pair with a new id."""
@@ -80,7 +73,7 @@ class Blend:
         blender = BLENDERS[settings.method].load().fit(learnt_on, ratings[rows], settings)
         errors = blender.predict(learnt_on).clip(low, high) - ratings[rows]
         error = rmse(errors)
-        new_weights, std_scales = [], [std_scale(errors, _mean_std(learnt_on, error))]
+        new_weights, std_scales = [], [std_scale(errors, mean_std(learnt_on, error))]
         # Held-out pairs with new ids may be easier than later ones, so they only widen intervals.
         has_std = any("std" in own for own in members.values())
         least_scale = 1 if has_std or not error else ratings.std() / error
@@ -90,7 +83,7 @@ class Blend:
             weights = mean_weights(own, ratings[rows])
             errors = predictions(own) @ weights - ratings[rows]
             new_weights.append(weights)
-            std_scales.append(max(least_scale, std_scale(errors, _mean_std(own, error))))
+            std_scales.append(max(least_scale, std_scale(errors, mean_std(own, error))))
         return cls(
             method=settings.method,
             members=list(members),
@@ -111,7 +104,7 @@ class Blend:
         if self.new_weights is not None and len(new):
             weights = self.new_weights[kinds[new] - Kind.NEW_USER]
             prediction[new] = np.sum(weights * predictions(take(members, new)), axis=1)
-        std = _mean_std(members, self.error)
+        std = mean_std(members, self.error)
         if self.std_scales is not None:
             std *= self.std_scales[kinds]
         return {

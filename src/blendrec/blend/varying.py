@@ -125,8 +125,5 @@ class Varying(Blender):
         level = table.iloc[0] + (table.columns == "weight")
         table = table.iloc[1:]
         table.loc[members] += (level - table.loc[members].sum()) / len(members)
-        return (
-            table.add_prefix("per_")
-            .rename(columns={"per_weight": "weight"})
-            .reset_index(names="term")
-        )
+        table = table.add_prefix("per_").rename(columns={"per_weight": "weight"})
+        return table.reset_index(names="term")

@@ -38,6 +38,13 @@ def kinds_among(members: Members) -> Ints:
     return kinds_of(next(iter(members.values())))
 
 
+def mean_std(members: Members, error: float) -> Floats:
+    """Of the members that give one; `error` stands in if none does."""
+    spreads = [own["std"] for own in members.values() if "std" in own]
+    count = len(next(iter(members.values()))["prediction"])
+    return np.mean(spreads, axis=0) if spreads else np.full(count, error, np.float32)
+
+
 def line_up(frames: Tables, keys: pd.DataFrame) -> Members:
     """The columns that blenders read, once every table is seen to have the rows of `keys`."""
     frames = dict(frames)  # It may read a file at each access.

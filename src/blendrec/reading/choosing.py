@@ -26,7 +26,6 @@ def choose(name: str, parts: list[str], option: str, wanted: str | None, holds: 
         return found[0]
     if not parts:
         raise BlendrecError(f"{name}: the file is empty.")
-    problem = (
-        f"no single {option} is {wanted!r}" if wanted else f"several {option}s may hold {holds}"
-    )
+    several = f"several {option}s may hold {holds}"
+    problem = f"no single {option} is {wanted!r}" if wanted else several
     raise BlendrecError(f"{name}: {problem}. Set the option `{option}` to one of {parts[:20]}.")

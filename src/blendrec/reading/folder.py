@@ -37,9 +37,8 @@ class Folder(Source):
         if line is None or not self.starts:
             return super().error(problem, line)
         part = bisect_left(self.starts, line) - 1
-        return BlendrecError(
-            f"{self.names[part]}, {self.unit} {line - self.starts[part]}: {problem}"
-        )
+        place = f"{self.names[part]}, {self.unit} {line - self.starts[part]}"
+        return BlendrecError(f"{place}: {problem}")
 
     def read(self, request: Request) -> Cells:
         pieces, lines, start = [], [], 0

@@ -139,15 +139,12 @@ class Table:
         lettered = 2 * sum(cell.startswith("r") for cell in sample) > len(sample)
         split = pc.if_else(pc.match_substring(ids, "_"), ids, "_")
         halves = pc.split_pattern(split, "_", max_splits=1)
-        sides = []
+        sides, example = [], "r44_c1" if lettered else "0_11"
         for index, letter in enumerate("rc" if lettered else ("", "")):
             side = Coded.of(pc.list_element(halves, index))
             self.refuse(
                 ~side.matching(rf"^{letter}\d+$"),
-                lambda row: (
-                    f"{shown(ids[row].as_py())} is not an id like "
-                    + ("r44_c1" if lettered else "0_11")
-                ),
+                lambda row: f"{shown(ids[row].as_py())} is not an id like {example}",
                 "Correct it, or set the options `user_column` and `item_column`.",
             )
             sides.append(Coded(side.codes, pc.utf8_slice_codeunits(side.texts, len(letter))))

@@ -29,12 +29,10 @@ def times_column(table: Table, at: int) -> Floats:
         seconds = _irregular(table, cells)[cells.codes]
     if np.isnan(seconds).all() and _is_blank(column):
         return seconds
+    problem = f"in {table.top.label(at)!r} is not a date or a number"
     table.refuse(
         ~np.isfinite(seconds),
-        lambda row: (
-            f"the time {shown(str(column[row].as_py() or ''))} in "
-            f"{table.top.label(at)!r} is not a date or a number"
-        ),
+        lambda row: f"the time {shown(str(column[row].as_py() or ''))} {problem}",
         _IGNORE,
     )
     return seconds

@@ -13,7 +13,6 @@ Outputs = dict[str, Any]
 """What a step's function returns, by the names of its rule's outputs."""
 
 Json = dict[str, Any]
-"""A result that is kept as JSON."""
 
 PairTable = Annotated[pd.DataFrame, "user", "item"]
 """A table of which a job reads only these columns."""

@@ -30,11 +30,7 @@ def _inputs(config: Config, config_files: Iterable[str]) -> Iterator[tuple[str, 
 
 def spare_inputs(rules: Collection[RuleFiles], config: Config, config_files: Iterable[str]) -> None:
     """Paths are compared with their links followed, on both sides."""
-    written = {
-        pattern
-        for rule in rules
-        for pattern in (*rule.outputs.values(), rule.log, *rule.published_files())
-    }
+    written = {x for own in rules for x in (*own.outputs.values(), own.log, *own.published_files())}
     places = {path.resolve(): path for pattern in written for path in existing(pattern)}
     folders = {Path(pattern.partition("{")[0] + "x").parent.resolve() for pattern in written}
     for role, given in _inputs(config, config_files):

@@ -10,20 +10,14 @@ from typing import Any
 from blendrec.errors import BlendrecError
 from blendrec.serving.saved import archive, format1
 from blendrec.serving.saved.archive import DamageError
-from blendrec.storage.files import (
-    MODEL_FILES,
-    PARTIAL,
-    PathLike,
-    read_json,
-    remove_and_prune,
-    write_json,
-)
+from blendrec.storage import files
+from blendrec.storage.files import PathLike, read_json, write_json
 
 FORMAT = 2
 MIGRATIONS = {1: format1.migrate}
 """From the tree of each earlier format to that of the next."""
 
-MANIFEST, ARCHIVE = MODEL_FILES
+MANIFEST, ARCHIVE = files.MODEL_FILES
 LITTER = {".snakemake_timestamp", ".DS_Store"}
 
 
@@ -39,7 +33,7 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
                 f"{folder} has format {number}, and this blendrec reads formats up to {FORMAT}. "
                 "Upgrade blendrec."
             )
-        case {"format": int(number)} if number > 1 or isinstance(manifest.get("files"), dict):
+        case {"format": 1, "files": dict()} | {"format": 2}:
             return manifest
     return None
 
@@ -47,7 +41,7 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
 def _may_hold_a_model(folder: Path) -> bool:
     if not folder.is_dir():
         return not folder.exists()
-    held = {own.name for own in folder.iterdir() if not PARTIAL.fullmatch(own.name)} - LITTER
+    held = {x.name for x in folder.iterdir() if not files.PARTIAL.fullmatch(x.name)} - LITTER
     return not held or ARCHIVE in held or _manifest(folder) is not None
 
 
@@ -62,7 +56,7 @@ def write_tree(tree: dict[str, Any], folder: PathLike) -> None:
         write_json({"format": FORMAT, "files": old_files}, path / MANIFEST, durable=True)
         for name in old_files:
             if (path / name).parent.resolve().is_relative_to(path):
-                remove_and_prune(path / name, below=path)
+                files.remove_and_prune(path / name, below=path)
     if _manifest(path) != {"format": FORMAT}:
         write_json({"format": FORMAT}, path / MANIFEST, durable=True)
 
