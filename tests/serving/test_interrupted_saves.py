@@ -6,23 +6,13 @@ import shutil
 import signal
 import time
 from itertools import cycle, islice
-from zipfile import ZipFile
 
 import pytest
-import released
 from watching import FORK, content_of, watching
 
 import blendrec
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
-
-
-@pytest.fixture(scope="module")
-def old(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with ZipFile(released.FOLDER / "0.1.0.zip") as archive:
-        archive.extractall(folder)
-    return folder / "default/model"
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,6 @@ from blendrec import BlendrecError
 from blendrec.blend.fitting import Blend
 from blendrec.serving.saved import folder as model_folder
 from blendrec.serving.saved import format1
-from blendrec.serving.saved.schema import RECORDS
 from blendrec.storage.files import read_json
 
 FILES = {"model.json", "blendrec.npz"}
@@ -29,7 +28,8 @@ def test_a_model_is_a_manifest_and_arrays_that_numpy_reads_without_pickle(saved)
     assert read_json(saved / "model.json") == {"format": 2}
     with np.load(saved / "blendrec.npz") as archive:
         state = json.loads(archive["state.json"])
-        assert list(state) == ["format", *RECORDS["serving.recommender.Recommender"]]
+        parts = ["catalogue", "ensemble", "blend", "score", "ranker", "similar"]
+        assert list(state) == ["format", *parts]
         assert archive[state["catalogue"]["users"]["utf8"]["@array"]].tobytes().startswith(b"123")
 
 

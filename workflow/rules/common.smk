@@ -2,7 +2,6 @@ import json
 import re
 import sys
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 from blendrec.blend import BLENDERS
@@ -12,21 +11,11 @@ from blendrec.models import FAMILIES
 from blendrec.runtime.memory import own_limit
 from blendrec.stages import STAGES
 from blendrec.workflow import guards, stale
-from blendrec.workflow.console import repeat_errors
+from blendrec.workflow.console import plain_errors, repeat_errors
 from blendrec.workflow.engine import Engine, unwatched
 from blendrec.workflow.places import RuleFiles
 from blendrec.workflow.plan import Plan
 from blendrec.workflow.wiring import Wiring
-
-
-@contextmanager
-def plain_errors(prefix=""):
-    """End the run with a message alone; Snakemake would wrap an exception in a traceback."""
-    try:
-        yield
-    except (BlendrecError, OSError) as error:
-        raise SystemExit(f"{ERROR_PREFIX}{prefix}{error}") from None
-
 
 with plain_errors():
     settings = Config(config)

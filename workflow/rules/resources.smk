@@ -74,7 +74,7 @@ def members_held(wildcards):
 
 
 def stage_built(wildcards):
-    return sizing.stage_cost(plan.stages[f"{wildcards.stage}/{wildcards.digest}"])
+    return sizing.stage_cost(plan.build_stage(**wildcards).arguments["params"])
 
 
 def model_fitted(wildcards):

@@ -8,10 +8,11 @@ import pandas as pd
 from blendrec.arrays import Floats
 from blendrec.blend.base import BlendSettings
 from blendrec.blend.fitting import Blend, cross_validate
+from blendrec.data.ids import numbered
 from blendrec.data.kinds import Kind
 from blendrec.data.predictions import Columns, Members, Tables, concatenate, kinds_among, line_up
 from blendrec.evaluation import metrics
-from blendrec.evaluation.leaderboard import score_columns, user_numbers
+from blendrec.evaluation.leaderboard import score_columns
 from blendrec.runtime.progress import log
 
 
@@ -41,7 +42,7 @@ def _blend_row(blended: Columns, held: HeldOut, method: str) -> dict[str, Any]:
     best = min(rivals, key=lambda name: metrics.rmse(rivals[name]))
     gain = metrics.rmse(rivals[best]) - row["rmse"]
     errors = blended["prediction"] - held.ratings
-    margin = metrics.margin(errors, user_numbers(held.truth), rivals[best])
+    margin = metrics.margin(errors, numbered(held.truth["user"]), rivals[best])
     row |= {"family": method, "best_member": best}
     return row | {"gain": gain, "gain_low": gain - margin, "gain_high": gain + margin}
 

@@ -94,6 +94,11 @@ class Ids(Texts):
         return pd.CategoricalDtype(self.index)
 
 
+def numbered(ids: pd.Series) -> Ints:
+    """Each id's index among those of its own column."""
+    return Ids.among(ids).indices(ids)
+
+
 def pair_keys(users: Ints, items: Ints, n_items: int) -> Ints:
     """One int64 per pair, ordered by user and then item."""
     keys = users.astype(np.int64)

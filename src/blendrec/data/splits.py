@@ -15,7 +15,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from blendrec.arrays import Ints, Mask
-from blendrec.data.ids import Ids, pair_keys, stack_pairs
+from blendrec.data.ids import Ids, numbered, pair_keys, stack_pairs
 from blendrec.errors import BlendrecError
 from blendrec.settings import Settings
 
@@ -88,7 +88,7 @@ def _places_in_time(ratings: pd.DataFrame) -> Ints:
 
 def _places_by_user(ratings: pd.DataFrame, seed: int) -> tuple[Ints, Ints, Ints]:
     """Shuffled places with each user's rows together, and that user's first place and count."""
-    users = Ids.among(ratings["user"]).indices(ratings["user"])
+    users = numbered(ratings["user"])
     counts = np.bincount(users)
     places = np.argsort(np.lexsort((shuffled_places(len(users), seed), users)))
     return places, (counts.cumsum() - counts)[users], counts[users]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from blendrec.arrays import Ints
-from blendrec.data.ids import Ids
+from blendrec.data.ids import numbered
 from blendrec.data.kinds import KINDS, kinds_of
 from blendrec.data.predictions import Columns, line_up
 from blendrec.evaluation import metrics
@@ -18,13 +18,9 @@ BY_KIND = [f"{figure}_{label}" for label in KINDS.values() for figure in ("rmse"
 COLUMNS = ["model", *ERRORS, *FACTS, *GAINS, *BY_KIND]
 
 
-def user_numbers(truth: pd.DataFrame) -> Ints:
-    return Ids.among(truth["user"]).indices(truth["user"])
-
-
 def score_columns(name: str, own: Columns, kinds: Ints, truth: pd.DataFrame) -> dict[str, Any]:
     errors = own["prediction"] - truth["rating"].to_numpy()
-    rmse, margin = metrics.rmse(errors), metrics.margin(errors, user_numbers(truth))
+    rmse, margin = metrics.rmse(errors), metrics.margin(errors, numbered(truth["user"]))
     row = {"model": name, "rmse": rmse, "mae": float(np.abs(errors).mean()), "count": len(errors)}
     row |= {"rmse_low": rmse - margin, "rmse_high": rmse + margin}
     if "std" in own:

@@ -1,6 +1,7 @@
 """exp, log and the normal distribution on 16 lanes at once, to about six digits.
 
 Each is a polynomial that is interpolated at import from the standard library's exact function.
+`chances_above` is for whole arrays, outside kernels.
 """
 
 import math
@@ -10,6 +11,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.polynomial import chebyshev
 
+from blendrec.arrays import Floats
 from blendrec.kernels import inline
 from blendrec.kernels.lanes import Lanes, exponent, if_less, power_of_two, splat, sqrt
 
@@ -109,3 +111,10 @@ def truncated(low: Lanes, high: Lanes, uniform: Lanes) -> Lanes:
     start = cdf(below)
     draw = clip(quantile(start + uniform * (cdf(above) - start)), below, above)
     return if_less(0.0, low + high, 0.0 - draw, draw)
+
+
+def chances_above(mean: Floats, spread: Floats | float, cuts: Floats) -> Floats:
+    """The chance that a normal value exceeds each cutpoint: cutpoints × pairs, like `cuts`."""
+    from scipy.special import ndtr
+
+    return ndtr((mean - cuts) / spread)

@@ -12,9 +12,10 @@ from pydantic import Field
 
 from blendrec.arrays import Floats
 from blendrec.kernels.linalg import pair_dots
+from blendrec.kernels.normal import chances_above
 from blendrec.kernels.sparse import Rows
 from blendrec.models.base import Context, Model, Pairs
-from blendrec.models.shared.ordinal import BayesianParams, chances_above, expectation
+from blendrec.models.shared.ordinal import BayesianParams, expectation
 from blendrec.models.shared.windows import Posterior, Windows
 from blendrec.ratings import Ratings
 from blendrec.runtime.cost import Cost, Shape

@@ -8,6 +8,7 @@ import numpy as np
 
 from blendrec.arrays import Floats, Ints
 from blendrec.data.dataset import Dataset
+from blendrec.kernels.normal import chances_above
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers.likes import like_threshold
 from blendrec.rankers.picks import PickScorer
@@ -54,12 +55,10 @@ def _best(
     ranker: Ranker, predict: Predict, users: Ints, items: Ints, picks: Floats | None, n: int
 ) -> Block:
     """The `n` best of each user's row of `items`, by chance if `picks` are given."""
-    from scipy.special import ndtr
-
     rows, slots = np.nonzero(items >= 0)
     columns = predict(Pairs(users[rows], items[rows, slots]))
     prediction, spread = columns["prediction"], np.maximum(columns["std"], 1e-20)
-    liked = ndtr((prediction - np.float32(ranker.liked)) / spread)
+    liked = chances_above(prediction, spread, np.array([[ranker.liked]], np.float32))[0]
     score = prediction if picks is None else picks[rows, slots].clip(0, 1) * liked
 
     costs, sources = np.full(items.shape, np.inf, np.float32), np.full(items.shape, -1)

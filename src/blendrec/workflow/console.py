@@ -3,17 +3,27 @@
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from blendrec.errors import ERROR_PREFIX
+from blendrec.errors import ERROR_PREFIX, BlendrecError
 from blendrec.workflow import engine
 
 LOGS = Path("results/logs")
+
+
+@contextmanager
+def plain_errors(prefix: str = "") -> Iterator[None]:
+    """End the run with a message alone; Snakemake would wrap an exception in a traceback."""
+    try:
+        yield
+    except (BlendrecError, OSError) as error:
+        raise SystemExit(f"{ERROR_PREFIX}{prefix}{error}") from None
 
 
 def _error_in(log: Path) -> str:

@@ -9,11 +9,12 @@ import numpy as np
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels.lanes import LANES, aligned_zeros
+from blendrec.kernels.normal import chances_above
 from blendrec.models.bfm import cutpoints
 from blendrec.models.bfm.inputs import Scale
 from blendrec.models.bfm.prior import Basis, Prior
 from blendrec.models.bfm.sweep import Given, Layout, Observed, sweep_rows
-from blendrec.models.shared.ordinal import chances_above, expectation
+from blendrec.models.shared.ordinal import expectation
 
 # For factors, the bias, slopes, log noise precisions and log gaps, on a latent scale near 1:
 START_SPREADS = (0.25, 0.4, 0.05, 0.2, 0.2)  # The prior's deviation at the start.

@@ -7,6 +7,7 @@ import numpy as np
 
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels.linalg import pair_dots
+from blendrec.kernels.normal import chances_above
 from blendrec.kernels.sparse import Rows
 from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.bfm.average import Average, Posterior
@@ -17,7 +18,7 @@ from blendrec.models.bfm.newcomer import Newcomer
 from blendrec.models.bfm.params import BFMParams
 from blendrec.models.bfm.strangers import Strangers
 from blendrec.models.bfm.sweep import Layout
-from blendrec.models.shared.ordinal import chances_above, expectation
+from blendrec.models.shared.ordinal import expectation
 from blendrec.ratings import Ratings
 from blendrec.stages.pattern.stage import PAIR_FEATURES
 

@@ -41,13 +41,6 @@ class BayesianParams(Params):
         return levels if suits else levels[:0]
 
 
-def chances_above(mean: Floats, spread: Floats | float, cuts: Floats) -> Floats:
-    """The chance that a normal value exceeds each cutpoint: cutpoints × pairs, like `cuts`."""
-    from scipy.special import ndtr
-
-    return ndtr((mean - cuts) / spread)
-
-
 def expectation(values: Floats, above: Floats) -> Floats:
     """The mean of a quantity that takes `values` on the levels."""
     mean = np.full(above.shape[1], values[0], above.dtype)
