@@ -10,8 +10,9 @@ data:
   queries_are_rated: auto
   # Files of further user-item pairs without ratings, such as a wishlist.
   interactions: []
-  # A file of item titles.
+  # Tables of items and of users, a file or a list of each: titles, and any columns as features.
   items: null
+  users: null
 
 split:
   # random, user (the same share of each user), time (the latest), or file (with `file:`).
@@ -42,6 +43,8 @@ models:
     pattern_priors: true
     pair_features: true
     noise_scales: true
+    # One member that ignores the date steadies the blend on queries that mean now.
+    time_features: false
   item_neighbours:
     family: knn
     axis: item

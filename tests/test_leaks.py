@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from every_family import MODELS
+from planted import QUICK, planted
 
 import blendrec
 from blendrec.data.splits import SplitSettings, make_split
@@ -13,7 +14,7 @@ RATINGS = synthetic_ratings(60, 30, 700)
 RATINGS["timestamp"] = 1000 + np.random.default_rng(0).permutation(len(RATINGS))
 
 
-def held_out_predictions(table, config, monkeypatch):
+def held_out_predictions(table, config, monkeypatch, **tables):
     """Every prediction of every fit that `blendrec.fit` makes before the one on all ratings."""
     made, predict = [], Predictor.predict
 
@@ -23,7 +24,7 @@ def held_out_predictions(table, config, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(Predictor, "predict", recording)
-        model = blendrec.fit(table, config, interactions=table, cores=1)
+        model = blendrec.fit(table, config, interactions=table, cores=1, **tables)
     return made, model.score["rmse"]
 
 
@@ -42,3 +43,43 @@ def test_changing_the_held_out_ratings_changes_only_the_scores(method, tmp_path,
     )
     assert len(one) >= len(MODELS) and other_score > score + 0.5
     np.testing.assert_equal(one, other)
+
+
+@pytest.mark.parametrize("method", ["random", "time"])
+class TestWithTimesAndFeatures:
+    ratings, users, items = planted(60, 40, sittings=3, length=6)
+
+    def predictions(self, table, method, monkeypatch, items=items):
+        config = QUICK | {"split": {"method": method}}
+        config["data"] = {"format": {"feature_columns": ["device"]}}
+        made, _ = held_out_predictions(table, config, monkeypatch, users=self.users, items=items)
+        assert any({"hint_mood_day", "hint_alike_genres"} <= own.keys() for own in made)
+        return made
+
+    def held(self, method):
+        return make_split("holdout", SplitSettings(method=method), self.ratings).truth.index
+
+    def test_held_out_ratings_reach_no_fit_even_through_a_table(self, method, monkeypatch):
+        changed, found = self.ratings.copy(), []
+        changed.loc[self.held(method), "rating"] = 6 - changed["rating"]
+        for table in self.ratings, changed:
+            means = self.items["item"].map(table.groupby("item")["rating"].mean())
+            found.append(
+                self.predictions(table, method, monkeypatch, self.items.assign(avg_score=means))
+            )
+        np.testing.assert_equal(*found)
+
+    def test_a_held_out_rows_time_and_device_reach_only_its_own_prediction(
+        self, method, monkeypatch
+    ):
+        held, changed = self.held(method), self.ratings.copy()
+        changed.loc[held[::2], "timestamp"] += 10**7
+        changed.loc[held[::2], "device"] = "Watch"
+        one, other = (self.predictions(own, method, monkeypatch) for own in (self.ratings, changed))
+        assert any(
+            (a["prediction"] != b["prediction"]).any() for a, b in zip(one, other, strict=True)
+        )
+        for columns in one + other:
+            if len(columns["prediction"]) == len(held):
+                columns |= {name: own[1::2] for name, own in columns.items()}
+        np.testing.assert_equal(one, other)

@@ -17,6 +17,7 @@ ARGUMENTS = {
     "ratings": "ratings",
     "queries": "rated_queries",
     "interactions": "interactions",
+    "users": "users",
     "items": "items",
 }
 
@@ -46,14 +47,20 @@ def _settings(config: Mapping[str, Any], preset: str | None, queries_are_rated: 
 class _StepsOnTables(Steps):
     def __init__(self, config: Config, tables: Mapping[str, list[Table]]) -> None:
         super().__init__(config)
-        self.tables = tables
+        self.given = tables
 
     def sources(self, key: str) -> list[Table]:
-        return self.tables[key]
+        return self.given[key]
 
     @property
     def queries_are_rated(self) -> bool:
         return bool(self.sources("data.queries"))
+
+
+def _several(given: Table | Sequence[Table] | None) -> list[Table]:
+    if given is None:
+        return []
+    return [given] if isinstance(given, str) or not isinstance(given, Sequence) else list(given)
 
 
 def fit(
@@ -63,18 +70,20 @@ def fit(
     preset: str | None = None,
     interactions: Table | Sequence[Table] = (),
     rated_queries: Table | None = None,
-    items: Table | None = None,
+    items: Table | Sequence[Table] | None = None,
+    users: Table | Sequence[Table] | None = None,
     cores: int | None = None,
 ) -> Recommender:
     """Fit the blend as the workflow would, and return a `Recommender`. Nothing is written.
 
     Args:
-        ratings: A DataFrame or a file with users, items and ratings.
+        ratings: A DataFrame or a file with users, items, ratings and perhaps times.
         config: Overrides of config.yaml, without the keys that name input files.
         preset: The name of a preset for `config` to override.
         interactions: A table of pairs without ratings, or several.
         rated_queries: Pairs that were truly rated, with only their values withheld.
-        items: A table of titles.
+        items: A table of titles and features, or several.
+        users: A table of features, or several.
         cores: The number of threads; by default the `threads` key, or all cores if fewer.
 
     >>> model = blendrec.fit(ratings, {"blend": {"members": ["biases", "item_neighbours"]}})
@@ -82,13 +91,12 @@ def fit(
     settings = _settings(config or {}, preset, rated_queries is not None)
     if cores is not None and cores < 1:
         raise BlendrecError(f"`cores` is 1 or more, or None for all; it cannot be {cores}.")
-    if isinstance(interactions, str) or not isinstance(interactions, Sequence):
-        interactions = [interactions]
     tables: dict[str, list[Table]] = {
         "data.ratings": [ratings],
         "data.queries": [] if rated_queries is None else [rated_queries],
-        "data.interactions": list(interactions),
-        "data.items": [] if items is None else [items],
+        "data.interactions": _several(interactions),
+        "data.users": _several(users),
+        "data.items": _several(items),
         "split.file": [settings.split.file] if settings.split.file else [],
     }
     with parallel.threads(cores or settings.sections.threads):

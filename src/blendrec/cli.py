@@ -42,8 +42,8 @@ def _run(args: argparse.Namespace) -> int:
 
     own = read_yaml(args.config) if args.config else {}
     config = preset(args.preset, {"data": {"queries": None}}, own)
-    files = {key: getattr(args, key) for key in ("ratings", "queries", "items", "interactions")}
-    given = {key: value for key, value in files.items() if value}
+    files = "ratings", "queries", "users", "items", "interactions"
+    given = {key: getattr(args, key) for key in files if getattr(args, key)}
     config = merged(config, {"data": given | {"format": _given_options(args)}})
     targets = ["all", *(f"results/{name}" for name in args.also)]
     cores = args.cores or usable_cores()
@@ -73,7 +73,7 @@ def _recommend(args: argparse.Namespace) -> None:
     if args.ratings:
         model, user = model.fold_in(args.ratings, options=_file_options(args)), NEW_USER
     table = model.recommend(user, args.n, args.order)
-    if not table["known"].all():
+    if user not in model.catalogue.users.index:
         print(f"The user {user!r} is unknown, so these are popular items.", file=sys.stderr)
     _show(table)
 
@@ -103,7 +103,8 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", _run, summary, epilog="Arguments after -- go to Snakemake.")
     run.add_argument("ratings", metavar="RATINGS")
     run.add_argument("--queries", metavar="FILE", help="Pairs to predict, for submission.csv.")
-    run.add_argument("--items", metavar="FILE", help="Item titles.")
+    run.add_argument("--items", metavar="FILE", action="append", help="Titles and features.")
+    run.add_argument("--users", metavar="FILE", action="append", help="Features of users.")
     run.add_argument("--interactions", metavar="FILE", action="append", help="Unrated pairs.")
     run.add_argument("--out", metavar="DIR", type=Path, default=Path(), help="Gets results/.")
     run.add_argument("--preset", metavar="NAME", help="A file of presets/, such as paper.")

@@ -18,7 +18,7 @@ from blendrec.errors import BlendrecError
 from blendrec.models import FAMILIES
 from blendrec.models.base import Params
 from blendrec.rankers.settings import RecommendSettings
-from blendrec.reading.options import FileOptions
+from blendrec.reading.options import FileOptions, TableOptions
 from blendrec.settings import Settings, suggestion, validate
 
 _PACKAGE = Path(__file__).parent
@@ -34,11 +34,13 @@ class DataSettings(Settings):
     queries: str | None = None
     queries_are_rated: bool | Literal["auto"] = "auto"
     interactions: list[str] = Field(default_factory=list)
-    items: str | None = None
+    users: str | list[str] | None = None
+    items: str | list[str] | None = None
     format: FileOptions = Field(default_factory=FileOptions)
     queries_format: FileOptions = Field(default_factory=FileOptions)
     interactions_format: FileOptions = Field(default_factory=FileOptions)
-    items_format: FileOptions = Field(default_factory=FileOptions)
+    users_format: TableOptions = Field(default_factory=TableOptions)
+    items_format: TableOptions = Field(default_factory=TableOptions)
 
 
 class EvaluateSettings(Settings):

@@ -13,23 +13,28 @@ from blendrec.runtime.cost import Shape
 
 T = TypeVar("T")
 
+FEATURE = "feature:"
+"""What the names of a rating's further columns start with, in our tables."""
+
 
 @dataclass(frozen=True)
 class _PairColumns:
     """Pairs, with what is known of them besides a rating. A family reads only what it wants.
 
-    `take` and `transposed` go by the fields' names, so a new field needs no change to them: an
-    array has a row per pair, unless its name starts with `user_` or `item_`.
+    `take` and `transposed` go by the fields' names and types, so a new field needs no change to
+    them. Every array has a row per pair.
     """
 
     users: Ints
     items: Ints
     _: KW_ONLY
-    times: Floats | None = None
+    times: Floats | None = None  # In seconds. NaN, or no times at all, means now.
     weights: Floats | None = None
-    pair_features: Floats | None = None
-    user_features: Floats | None = None
-    item_features: Floats | None = None
+    circumstances: Mapping[str, Any] = field(default_factory=dict)  # Numbers or categoricals.
+    # Ids that are only in a table of features share the last of the indices above with unknown ids.
+    # Here they have indices of their own, after those of the other ids.
+    listed_users: Ints | None = None
+    listed_items: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.users)
@@ -41,8 +46,9 @@ class _PairColumns:
         taken: dict[str, Any] = {
             name: value[rows]
             for name, value in self._fields(self).items()
-            if isinstance(value, np.ndarray) and not name.startswith(("user_", "item_"))
+            if isinstance(value, np.ndarray)
         }
+        taken["circumstances"] = {name: own[rows] for name, own in self.circumstances.items()}
         return replace(self, **taken)
 
     def transposed(self) -> Self:
@@ -58,7 +64,20 @@ class _PairColumns:
 class Pairs(_PairColumns):
     """What a model is asked, in any order. `stages` has the keys of its `Params.stages`."""
 
-    stages: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    _: KW_ONLY
+    stages: Mapping[str, Any] = field(default_factory=dict)
+    as_now: bool = False  # To ask each pair as if its time were the present.
+
+    def narrowed(self, n_users: int, n_items: int) -> Self:
+        """From the indices of listed ids to those of a fit with this many, its unknown included."""
+        users, items = np.minimum(self.users, n_users - 1), np.minimum(self.items, n_items - 1)
+        return replace(
+            self, users=users, items=items, listed_users=self.users, listed_items=self.items
+        )
+
+    def listed(self) -> tuple[Ints, Ints]:
+        users = self.users if self.listed_users is None else self.listed_users
+        return users, self.items if self.listed_items is None else self.listed_items
 
     @cached_property
     def _once(self) -> dict[Any, Any]:

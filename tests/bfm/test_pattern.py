@@ -6,6 +6,7 @@ import pytest
 from blendrec.data.dataset import Dataset
 from blendrec.kernels.linalg import centred_directions
 from blendrec.models.bfm.neighbours import EFFECT_VARIANCE, SHARPNESS, Neighbours
+from blendrec.models.bfm.residuals import Residuals
 from blendrec.ratings import KnownPairs, Pairs, Ratings
 from blendrec.stages.pattern import Pattern, PatternParams
 from blendrec.stages.pattern.ease import Ease, restricted
@@ -94,7 +95,9 @@ def test_hints_match_their_formulas(data, pattern):
     effects = prior * score / (1 + prior * mass.sum(0)[:, None] * share * (1 - share))
 
     users, places = every_pair(pull.shape)
-    hints = Neighbours.fit(rows, variances, pattern).hints(users, head[places], pattern)
+    ordered = data.train.take(data.train.user_order()[1])
+    found = Residuals(ordered, 0 * variances, rows.values, variances)
+    hints = Neighbours.fit(found, pattern).hints(users, head[places], pattern)
     np.testing.assert_allclose(hints["hint_liked"], liked.ravel(), atol=1e-4)
     expected = seen @ effects.T - (share * effects).sum(1)
     np.testing.assert_allclose(hints["hint_seen"], expected.ravel(), atol=1e-4)

@@ -1,5 +1,7 @@
 """On a tiny problem, the posterior against plain Metropolis on the written-out density."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy.special import log_ndtr, logsumexp, ndtr
@@ -17,7 +19,7 @@ WHO, WHAT = (index.ravel() for index in np.indices((USERS, ITEMS)))
 SEEN = RNG.permutation(USERS * ITEMS)[:23]
 LEVELS = (RNG.integers(2, size=USERS)[WHO] + RNG.integers(3, size=len(WHO)))[SEEN].astype("f4")
 PAIR = RNG.standard_normal(len(WHO)).astype("f4")
-FEATURES = RNG.standard_normal((USERS, 1)).astype("f4")
+FEATURES = RNG.standard_normal((2, USERS, 1)).astype("f4")
 
 
 def means(users, items, layout):
@@ -37,7 +39,9 @@ def log_precisions(users, items, layout):
 def column_prior(basis):
     """With the coefficients and λ integrated out: a mixture of multivariate t densities."""
     count, u = len(basis.columns), basis.columns.astype("f8")
-    covariances = np.eye(count) + np.einsum("aj,gj,bj->gab", u, basis.profiles, u)
+    choices = product([[count * prior.MEAN_VARIANCE]], *basis.profiles)
+    profiles = np.array([np.concatenate(choice) for choice in choices])
+    covariances = np.eye(count) + np.einsum("aj,gj,bj->gab", u, profiles, u)
     inverses = np.linalg.inv(covariances).reshape(-1, count**2).T
     volumes = np.linalg.slogdet(covariances)[1] / 2
 
@@ -96,7 +100,7 @@ def metropolis(start, bases, layout, chains=250, sweeps=130):
     return np.mean(kept, axis=0)
 
 
-def gibbs(chain, layout, sweeps=12_000):
+def gibbs(chain, layout, sweeps=30_000):
     kept = []
     for _ in range(sweeps):
         chain.sweep()
@@ -120,7 +124,8 @@ def test_posterior_matches_plain_metropolis(levels, layout, monkeypatch):
     ratings = Ratings(WHO[SEEN].astype("i4"), WHAT[SEEN].astype("i4"), LEVELS, USERS, ITEMS)
     scale, features = Scale(1.5, 1.0, np.arange(levels, dtype="f4")), PAIR[None, SEEN]
     data = [observe(ratings, scale, features[: layout.slopes], side) for side in (True, False)]
-    bases = prior.Basis.of(FEATURES), prior.Basis.of(np.zeros((ITEMS, 0), "f4"))
+    groups = FEATURES[: 1 if layout.gaps else 2]  # With gaps, two would need a longer chain.
+    bases = prior.Basis.of(*groups), prior.Basis.of(np.zeros((ITEMS, 0), "f4"))
     chain = Chain(data, bases, layout, levels, burn_in=0, seed=0)
 
     errors = metropolis(chain, bases, layout) - gibbs(chain, layout)

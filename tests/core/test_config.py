@@ -5,7 +5,7 @@ import yaml
 
 from blendrec import BlendrecError
 from blendrec.config import WORKFLOW, Config, Sections, merged, preset, read_yaml
-from blendrec.reading.options import FileOptions
+from blendrec.reading.options import FileOptions, TableOptions
 from blendrec.settings import Settings
 
 
@@ -128,13 +128,17 @@ def test_a_file_that_is_not_a_config(text, tmp_path):
 def keys(kind, prefix=""):
     for name, field in kind.model_fields.items():
         inner = field.annotation
-        if isinstance(inner, type) and issubclass(inner, Settings) and inner is not FileOptions:
+        if (
+            isinstance(inner, type)
+            and issubclass(inner, Settings)
+            and not issubclass(inner, FileOptions)
+        ):
             yield from keys(inner, f"{prefix}{name}.")
         else:
             yield prefix + name
 
 
-@pytest.mark.parametrize(("page", "kind"), [("configuration", Sections), ("files", FileOptions)])
+@pytest.mark.parametrize(("page", "kind"), [("configuration", Sections), ("files", TableOptions)])
 def test_the_manual_has_every_key_and_no_other(page, kind):
     text = (WORKFLOW / "docs" / f"{page}.md").read_text("utf-8")
     cells = re.findall(r"^\| (`[^|]*)\|", text, re.MULTILINE)

@@ -7,22 +7,19 @@ import pytest
 
 from blendrec.ratings import KnownPairs, Pairs
 
-PER_PAIR = ["users", "items", "values", "times", "weights", "pair_features", "devices"]
+PER_PAIR = ["users", "items", "values", "times", "weights", "listed_users", "listed_items", "moods"]
 
 
 @dataclass(frozen=True)
 class Later(KnownPairs):
-    devices: np.ndarray | None = None
-    user_ages: np.ndarray | None = None
-    item_ages: np.ndarray | None = None
+    moods: np.ndarray | None = None
 
 
 @pytest.fixture
 def full():
     per_pair = {name: np.arange(4) + 10 * at for at, name in enumerate(PER_PAIR)}
-    users = {name: np.full(4, at) for at, name in enumerate(["user_features", "user_ages"])}
-    items = {name: np.full(20, at) for at, name in enumerate(["item_features", "item_ages"])}
-    own = Later(n_users=4, n_items=20, includes_queries=True, **per_pair, **users, **items)
+    further = {"price": np.arange(4.0)}
+    own = Later(n_users=4, n_items=20, includes_queries=True, circumstances=further, **per_pair)
     assert all(getattr(own, field.name) is not None for field in fields(own))
     return own
 
@@ -34,12 +31,13 @@ def content(table):
 @pytest.mark.parametrize("rows", [np.array([2, 0]), np.arange(4) > 1, slice(1, 3)])
 def test_take_cuts_what_is_per_pair_and_keeps_the_rest(full, rows):
     expected = content(full) | {name: getattr(full, name)[rows] for name in PER_PAIR}
+    expected["circumstances"] = {"price": np.arange(4.0)[rows]}
     np.testing.assert_equal(content(full.take(rows)), expected)
 
 
 def test_transposed_swaps_the_sides_and_keeps_the_rest(full):
     expected = content(full)
-    for name in "{}s", "n_{}s", "{}_features", "{}_ages":
+    for name in "{}s", "n_{}s", "listed_{}s":
         user, item = name.format("user"), name.format("item")
         expected[user], expected[item] = expected[item], expected[user]
     np.testing.assert_equal(content(full.transposed()), expected)
@@ -48,7 +46,7 @@ def test_transposed_swaps_the_sides_and_keeps_the_rest(full):
 def test_ratings_are_asked_with_all_but_their_values(full):
     pairs = full.pairs({"some": "stage"}).take(slice(None))
     shared = {name: value for name, value in content(full).items() if name in content(pairs)}
-    np.testing.assert_equal(content(pairs), shared | {"stages": {"some": "stage"}})
+    np.testing.assert_equal(content(pairs), shared | {"stages": {"some": "stage"}, "as_now": False})
     assert not hasattr(pairs, "values") and pairs.rated(full.values, 4, 20).times is not None
 
 

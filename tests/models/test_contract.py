@@ -56,7 +56,8 @@ def fit(settings, data, threads=1):
     family = settings["family"]
     params = FAMILIES[family].load().Params(**{k: x for k, x in settings.items() if k != "family"})
     with parallel.threads(threads):
-        stages = {key: BuiltStage.build(own, data).stage for key, own in params.stages().items()}
+        wanted = {key: own for key, own in params.stages().items() if not own.reads_tables}
+        stages = {key: BuiltStage.build(own, data).stage for key, own in wanted.items()}
         model = Predictor.fit(family, params, data.train, Context(stages=stages))
     return model, {key: stages[key].for_serving() for key in model.stage_keys}
 
@@ -153,11 +154,9 @@ class TestContract:
         else:
             assert set(filter(blended, columns)) == {"prediction", "support_user", "support_item"}
 
-    def test_times_weights_and_features_change_nothing(self, name):
-        """No family reads them, and each must let them pass."""
+    def test_times_and_weights_that_never_vary_change_nothing(self, name):
         data = planted("stars")[0]
-        per_pair = {key: np.ones(len(data.train)) for key in ("times", "weights", "pair_features")}
-        train = replace(data.train, user_features=np.ones((data.users.slots, 2)), **per_pair)
+        train = replace(data.train, **{x: np.ones(len(data.train)) for x in ("times", "weights")})
         again = describe(*fit(MODELS[name], replace(data, train=train)), every_pair(data))
         np.testing.assert_equal(again, describe(*fitted(name), every_pair(data)))
 

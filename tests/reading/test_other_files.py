@@ -7,16 +7,21 @@ import pandas as pd
 import pytest
 
 from blendrec.errors import BlendrecError
+from blendrec.reading.attributes import read_attributes
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.history import read_history
+from blendrec.reading.options import TableOptions
 from blendrec.reading.pairs import is_kaggle_layout, read_pairs
 from blendrec.reading.ratings import read_ratings
-from blendrec.reading.titles import read_titles
 from blendrec.storage import submission
 from blendrec.storage.parquet import read_table, write_table
 from blendrec.storage.submission import Submission
 
 JUNK = ["", ",", ",3", ",junk", ",4,5", ",a b c d e f"]
+
+
+def read_titles(source, options=None):
+    return read_attributes(source, "item", TableOptions()).titles
 
 
 @pytest.mark.parametrize("rating", JUNK)

@@ -74,7 +74,7 @@ def test_the_weights_for_new_ids_are_the_best_weighted_mean():
         tol=1e-12,
     )
     members = {name: {"prediction": column} for name, column in zip("abc", table.T, strict=True)}
-    np.testing.assert_allclose(mean_weights(members, ratings), best.x, atol=1e-3)
+    np.testing.assert_allclose(mean_weights(members, ratings, np.full(3, 1 / 3)), best.x, atol=1e-3)
 
 
 def test_the_blends_std_is_calibrated_and_on_the_leaderboard(dated):

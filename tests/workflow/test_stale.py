@@ -80,7 +80,7 @@ def test_a_dry_run_an_unlock_and_a_failed_run_remove_nothing(small):
     (small.folder / "titles.csv").write_text("item,title\nnone,None\n")
     small.configure({"data": {"items": "titles.csv"}})
     small.run("results/model", fails=True)
-    assert results_of(small) == before | {"data/items.parquet"}
+    assert results_of(small) == before
 
 
 def test_a_failed_run_does_not_make_old_results_current(small):

@@ -29,9 +29,23 @@ step_rule(
 for read, label, key in [
     (plan.read_interactions, "data/interactions", "data.interactions"),
     (plan.read_holdout_pairs, "data/holdout_pairs", "split.file"),
-    (plan.read_items, "data/items", "data.items"),
 ]:
     step_rule(read, label, reading(key), tables(), table=f"results/{label}.parquet")
+step_rule(
+    plan.read_users,
+    "data/users",
+    reading("data.users"),
+    tables(),
+    folder=directory("results/data/users"),
+)
+step_rule(
+    plan.read_items,
+    "data/items",
+    reading("data.items"),
+    tables(),
+    table="results/data/items.parquet",
+    folder=directory("results/data/items"),
+)
 
 
 rule check_memory:

@@ -68,17 +68,26 @@ def lists(wildcards):
     return sizing.lists_cost()
 
 
+def features_held(stages):
+    """Tables of users and items grow with their files, and not with the ratings."""
+    keys = ("data.users", "data.items") if any(own.reads_tables for own in stages) else ()
+    return sizing.reading_cost(path for key in keys for path in plan.sources(key))
+
+
 def members_held(wildcards):
     models = [settings.models[name].params for name in settings.blend.members]
-    return Cost(sum(sizing.model_cost(params).bytes for params in models), 0)
+    held = Cost(sum(sizing.model_cost(params).bytes for params in models), 0)
+    return held.plus(features_held(plan.stages.values()))
 
 
 def stage_built(wildcards):
-    return sizing.stage_cost(plan.build_stage(**wildcards).arguments["params"])
+    params = plan.build_stage(**wildcards).arguments["params"]
+    return sizing.stage_cost(params).plus(features_held([params]))
 
 
 def model_fitted(wildcards):
-    return sizing.model_cost(settings.models[wildcards.model].params)
+    params = settings.models[wildcards.model].params
+    return sizing.model_cost(params).plus(features_held(params.stages().values()))
 
 
 def refusal():

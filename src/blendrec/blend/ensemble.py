@@ -28,8 +28,15 @@ class Ensemble:
         lean = {key: replace(own, stage=own.stage.for_serving()) for key, own in stages.items()}
         return cls(dict(members), lean)
 
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The fits' numbers of users and of items. The last of each stands for all others."""
+        support = next(iter(self.members.values())).support
+        return len(support.user_counts), len(support.item_counts)
+
     def predict(self, pairs: Pairs) -> Members:
-        """Members with the same stages get the same `Pairs`, and so share `Pairs.once`."""
+        """By listed indices. Members with the same stages share one `Pairs`, and its `once`."""
+        pairs = pairs.narrowed(*self.sizes)
         asked: dict[tuple[tuple[str, str], ...], Pairs] = {}
         columns = {}
         for name, member in self.members.items():

@@ -10,7 +10,16 @@ from blendrec.blend.base import BlendSettings
 from blendrec.blend.fitting import Blend, cross_validate
 from blendrec.data.ids import numbered
 from blendrec.data.kinds import Kind
-from blendrec.data.predictions import Columns, Members, Tables, concatenate, kinds_among, line_up
+from blendrec.data.predictions import (
+    NOW,
+    Columns,
+    Members,
+    Tables,
+    as_now,
+    concatenate,
+    kinds_among,
+    line_up,
+)
 from blendrec.evaluation import metrics
 from blendrec.evaluation.leaderboard import score_columns
 from blendrec.runtime.progress import log
@@ -81,6 +90,8 @@ def fit_and_score(
         row, predicted = score_blend(learning, settings)
     else:
         blended = blend.predict(scoring.members)
+        if (now := as_now(scoring.members)) is not None:
+            blended[NOW + "prediction"] = blend.predict(now)["prediction"]
         row, predicted = _blend_row(blended, scoring, settings.method), blended["prediction"]
         row["rows"] = f"{scoring.rows}, by weights from the {learning.rows} rows"
     _log_new_ids(scoring)

@@ -14,14 +14,14 @@ import numpy as np
 import pandas as pd
 
 from blendrec import parallel
-from blendrec.arrays import Floats
+from blendrec.arrays import Floats, Mask
 from blendrec.blend.base import Blender, BlendSettings
 from blendrec.data.predictions import Members, predictions, take
 
 BLOCK = 1 << 13
 FARTHEST = 4.0  # Conditions are clipped at this many deviations, so weights never run away.
-FIXED_PENALTIES = (3.0, 30.0, 300.0, 3000.0)
-VARYING_PENALTIES = np.geomspace(30, 3e7, 13)
+FIXED_PENALTIES = np.geomspace(3, 3000, 19)
+VARYING_RATIOS = (3.0, 30.0, 300.0, 3e4)  # The penalty on a weight's changes, over that on itself.
 
 
 def _terms(members: Members) -> tuple[Floats, dict[str, Floats], dict[str, Floats]]:
@@ -62,10 +62,17 @@ class Standard:
         ranges = np.array([(x.min(), x.max()) for x in columns.values()], np.float32)
         return cls(list(columns), means.astype(np.float32), spreads.astype(np.float32), ranges)
 
+    @property
+    def varied(self) -> Mask:
+        """The rows of `table` that are not all zero."""
+        return np.append(True, np.isfinite(self.spreads))
+
     def table(self, columns: dict[str, Floats], limit: float) -> Floats:
+        """The final fit may lack a hint that the holdout's had, as when it drops a feature."""
         table = np.ones((1 + len(self.names), len(columns[self.names[0]])), np.float32)
         for row, name in enumerate(self.names):
-            column = columns[name] if self.ranges is None else columns[name].clip(*self.ranges[row])
+            column = columns.get(name, np.zeros(1, np.float32))
+            column = column if self.ranges is None else column.clip(*self.ranges[row])
             table[1 + row] = (column - self.means[row]) / self.spreads[row]
         return table.clip(-limit, limit, out=table)
 
@@ -75,14 +82,17 @@ def _solve(gram: Floats, count: int, shape: tuple[int, int]) -> Floats:
     design, target, squares = gram[:-1, :-1], gram[:-1, -1], gram[-1, -1]
     varies = np.indices(shape)[1].ravel() > 0
     best, best_score = np.zeros(len(target)), squares / count**2
-    for fixed in FIXED_PENALTIES:
-        for varying in VARYING_PENALTIES:
-            inverse = np.linalg.inv(design + np.diag(np.where(varies, varying, fixed)))
-            weights = inverse @ target
-            free = count - 1.4 * np.sum(inverse * design)  # The 1.4 guards against overfitting.
-            score = (squares - weights @ (2 * target - design @ weights)) / max(free, 1e-9) ** 2
+    for ratio in VARYING_RATIOS:
+        scale = np.where(varies, ratio**-0.5, 1)
+        values, vectors = np.linalg.eigh(design * scale * scale[:, None])
+        moments = (target * scale) @ vectors
+        for penalty in FIXED_PENALTIES:
+            turned = moments / (values + penalty)
+            used = np.sum(values / (values + penalty))
+            free = count - 1.4 * used  # The 1.4 guards against overfitting.
+            score = (squares - turned @ (2 * moments - values * turned)) / max(free, 1e-9) ** 2
             if score < best_score:
-                best, best_score = weights, score
+                best, best_score = scale * (vectors @ turned), score
     return best.reshape(shape)
 
 
@@ -96,7 +106,8 @@ class Varying(Blender):
     def fit(cls, members: Members, ratings: Floats, settings: BlendSettings) -> Self:
         mean, *terms = _terms(members)
         inputs, conditions = map(Standard.of, terms)
-        x, z = inputs.table(terms[0], np.inf), conditions.table(terms[1], FARTHEST)
+        x = inputs.table(terms[0], np.inf)[inputs.varied]
+        z = conditions.table(terms[1], FARTHEST)[conditions.varied]
 
         def gram(a: int, b: int) -> Floats:
             design = np.empty((len(x) * len(z) + 1, b - a))
@@ -105,7 +116,10 @@ class Varying(Blender):
             return design @ design.T
 
         total = np.sum(parallel.run(gram, parallel.blocks(len(mean), BLOCK)), axis=0)
-        return cls(inputs, conditions, _solve(total, len(mean), (len(x), len(z))))
+        matrix = np.zeros((len(inputs.varied), len(conditions.varied)))
+        solved = _solve(total, len(mean), (len(x), len(z)))
+        matrix[np.ix_(inputs.varied, conditions.varied)] = solved
+        return cls(inputs, conditions, matrix)
 
     def predict(self, members: Members) -> Floats:
         def block(a: int, b: int) -> Floats:

@@ -1,15 +1,18 @@
 """One split's training data, indexed: all that its models and stages may see."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from blendrec.arrays import Floats
+from blendrec.data.attributes import Attributes
 from blendrec.data.ids import Ids, pair_keys
 from blendrec.errors import BlendrecError
-from blendrec.ratings import KnownPairs, Pairs, Ratings
+from blendrec.ratings import FEATURE, KnownPairs, Pairs, Ratings
 
 LARGEST_RATING = 1e15  # Models work in float32, where sums of squares must stay finite.
 NARROWEST_RANGE = 1e-5  # As a share of the ratings' size: about a hundred float32 steps.
@@ -24,9 +27,19 @@ def _check_scale(low: float, high: float) -> None:
         )
 
 
+def _column(values: pd.Series) -> Floats | pd.Categorical:
+    return values.to_numpy() if values.dtype == np.float64 else pd.Categorical(values)
+
+
 def index_pairs(table: pd.DataFrame, users: Ids, items: Ids) -> Pairs:
     """The one way from a table's columns to what models see of its rows, in fits and in calls."""
-    return Pairs(users.indices(table["user"]), items.indices(table["item"]))
+    further = [name for name in table.columns if str(name).startswith(FEATURE)]
+    return Pairs(
+        users.indices(table["user"]),
+        items.indices(table["item"]),
+        times=table["timestamp"].to_numpy(np.float64) if "timestamp" in table else None,
+        circumstances={name.removeprefix(FEATURE): _column(table[name]) for name in further},
+    )
 
 
 @dataclass(frozen=True)
@@ -36,14 +49,28 @@ class Dataset:
     train: Ratings
     extra: Pairs  # Known to exist, without a value.
     includes_queries: bool  # Whether the pairs to predict are in `extra`.
+    tables: Mapping[str, Attributes] = field(default_factory=dict)  # By side: user, item.
 
     @classmethod
-    def of(cls, train: pd.DataFrame, extra: pd.DataFrame, includes_queries: bool = False) -> Self:
+    def of(
+        cls,
+        train: pd.DataFrame,
+        extra: pd.DataFrame,
+        includes_queries: bool = False,
+        tables: Mapping[str, Attributes] | None = None,
+    ) -> Self:
         _check_scale(train["rating"].min(), train["rating"].max())
         users, items = (Ids.among(train[side], extra[side]) for side in ("user", "item"))
         values = train["rating"].to_numpy(np.float32)
         ratings = index_pairs(train, users, items).rated(values, users.slots, items.slots)
-        return cls(users, items, ratings, index_pairs(extra, users, items), includes_queries)
+        return cls(
+            users,
+            items,
+            ratings,
+            index_pairs(extra, users, items),
+            includes_queries,
+            dict(tables or {}),
+        )
 
     @cached_property
     def known(self) -> KnownPairs:
@@ -56,5 +83,22 @@ class Dataset:
         ones = np.ones(len(keys), np.float32)
         return KnownPairs(users, items, ones, train.n_users, n_items, self.includes_queries)
 
+    @cached_property
+    def listed(self) -> dict[str, Ids]:
+        """By side, the ids of the pairs, and then those that only a table has."""
+        own = {"user": self.users, "item": self.items}
+        return own | {side: own[side].followed_by(table.ids) for side, table in self.tables.items()}
+
+    @cached_property
+    def listed_known(self) -> KnownPairs:
+        """The pattern, with an empty row or column for each id that only a table has."""
+        if not self.tables:
+            return self.known
+        users, items = self.listed["user"], self.listed["item"]
+        return replace(self.known, n_users=users.slots, n_items=items.slots)
+
+    def listed_pairs(self, table: pd.DataFrame) -> Pairs:
+        return index_pairs(table, self.listed["user"], self.listed["item"])
+
     def pairs(self, table: pd.DataFrame) -> Pairs:
-        return index_pairs(table, self.users, self.items)
+        return self.listed_pairs(table).narrowed(self.users.slots, self.items.slots)

@@ -31,7 +31,7 @@ class Texts:
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> Self:
-        array = pa.concat_arrays([pa.array(strings, pa.large_string())])
+        array = pa.concat_arrays(pa.chunked_array([pa.array(strings, pa.large_string())]).chunks)
         _, offsets, data = array.buffers()
         ends = np.frombuffer(offsets, np.int64, len(array) + 1)
         return cls(np.frombuffer(data or b"", np.uint8, ends[-1]), ends)
@@ -64,6 +64,10 @@ class Ids(Texts):
         keys = pa.table({"length": pc.binary_length(names), "text": names})
         order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
         return cls.of(names.take(order))
+
+    def followed_by(self, others: "Ids") -> Self:
+        """These ids, with the same indices, and then the others that are not among them."""
+        return self.of(self.index.append(others.index[~others.index.isin(self.index)]))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -55,6 +55,17 @@ def check_pairs(source: object, pairs: pd.DataFrame, known: Mapping[str, Ids]) -
     return pd.DataFrame(unknown, copy=False)
 
 
+def check_table(source: object, side: str, ids: pd.Index, known: Ids) -> None:
+    """A table of users or items may list any number of new ones, but not only those."""
+    strangers = ids[~ids.isin(known.index)]
+    check_spelling(source, side, strangers.to_series(), known)
+    if len(strangers) == len(ids):
+        raise BlendrecError(
+            f"{source}: none of its {side}s has a rating, so the ids do not match. It has "
+            f"{ids[0]!r}, and the ratings have {known.index[0]!r}."
+        )
+
+
 def _shapes(ids: pd.Index) -> pd.Index:
     """The forms of ids: u12 and u345 have one, and 12 has another."""
     return ids.str.replace("[0-9]+", "0", regex=True).str.replace("[A-Za-z]+", "a", regex=True)

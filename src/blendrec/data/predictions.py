@@ -16,6 +16,12 @@ Columns = Mapping[str, Floats]
 Members = Mapping[str, Columns]
 Tables = Mapping[str, pd.DataFrame]
 
+DATED = "dated"
+"""The column in which a model that reads times marks the pairs that do not mean now."""
+
+NOW = "now_"
+"""What starts the names of its columns for held-out pairs, asked again as if they meant now."""
+
 
 def take(members: Members, rows: Ints | Mask | slice) -> Members:
     return {
@@ -26,7 +32,24 @@ def take(members: Members, rows: Ints | Mask | slice) -> Members:
 
 def blended(column: str) -> bool:
     """Whether a blender may read this column of a prediction file."""
-    return column in ("prediction", "std") or column.startswith(("hint_", "pair_", "support_"))
+    column = column.removeprefix(NOW)
+    is_optional = column.startswith(("hint_", "pair_", "support_"))
+    return is_optional or column in ("prediction", "std", DATED)
+
+
+def dated_rows(members: Members) -> Mask | None:
+    """None if no member reads times."""
+    return next((own[DATED] for own in members.values() if DATED in own), None)
+
+
+def as_now(members: Members) -> Members | None:
+    """The members' predictions of held-out rows that mean now; None if no member reads times."""
+    if not any(NOW + "prediction" in own for own in members.values()):
+        return None
+    return {
+        name: {key: own.get(NOW + key, own[key]) for key in own if not key.startswith(NOW)}
+        for name, own in members.items()
+    }
 
 
 def predictions(members: Members) -> Floats:
@@ -64,7 +87,12 @@ def line_up(frames: Tables, keys: pd.DataFrame) -> Members:
 
 
 def concatenate(parts: list[Members]) -> Members:
+    """A hint that one split's data did not allow is left out of all."""
     return {
-        name: {key: np.concatenate([part[name][key] for part in parts]) for key in columns}
+        name: {
+            key: np.concatenate([part[name][key] for part in parts])
+            for key in columns
+            if all(key in part[name] for part in parts)
+        }
         for name, columns in parts[0].items()
     }

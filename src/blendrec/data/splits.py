@@ -62,9 +62,9 @@ class SplitSettings(Settings):
 
 @dataclass(frozen=True)
 class Split:
-    train: pd.DataFrame  # user, item, rating
+    train: pd.DataFrame  # user, item, rating, and any timestamp and features
     extra: pd.DataFrame  # user, item: what the pattern holds besides the training pairs
-    truth: pd.DataFrame  # user, item, rating: for scoring alone
+    truth: pd.DataFrame  # As `train`, for scoring alone
 
 
 def shuffled_places(count: int, seed: int) -> Ints:
@@ -182,13 +182,12 @@ def make_split(
             f"The {name} split has {train.sum()} ratings to fit and {held.sum()} to score. It "
             f"needs at least 1 and {FEWEST_HELD_OUT}: give more ratings, or change `split`."
         )
-    table = ratings[["user", "item", "rating"]]
     sources = [*interactions] if rated_queries is None else [*interactions, rated_queries]
     if includes_queries(name, rated_queries is not None):
-        extra = stack_pairs([*sources, table[~train]])
+        extra = stack_pairs([*sources, ratings[~train]])
     else:
-        extra = _without(stack_pairs(sources), table[~train])
-    return Split(table if name == "test" else table[train], extra, table[held])
+        extra = _without(stack_pairs(sources), ratings[~train])
+    return Split(ratings if name == "test" else ratings[train], extra, ratings[held])
 
 
 def includes_queries(name: str, queries_are_rated: bool) -> bool:

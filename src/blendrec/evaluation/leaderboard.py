@@ -8,14 +8,14 @@ import pandas as pd
 from blendrec.arrays import Ints
 from blendrec.data.ids import numbered
 from blendrec.data.kinds import KINDS, kinds_of
-from blendrec.data.predictions import Columns, line_up
+from blendrec.data.predictions import NOW, Columns, line_up
 from blendrec.evaluation import metrics
 
 ERRORS = ["rmse", "mae", "seconds", "rmse_low", "rmse_high", "rows", "count"]
 FACTS = ["family", "cpu_seconds", "coverage_90", "calibration_error"]
 GAINS = ["best_member", "gain", "gain_low", "gain_high"]
 BY_KIND = [f"{figure}_{label}" for label in KINDS.values() for figure in ("rmse", "count")]
-COLUMNS = ["model", *ERRORS, *FACTS, *GAINS, *BY_KIND]
+COLUMNS = ["model", *ERRORS, *FACTS, *GAINS, *BY_KIND, "rmse_now"]
 
 
 def score_columns(name: str, own: Columns, kinds: Ints, truth: pd.DataFrame) -> dict[str, Any]:
@@ -23,6 +23,8 @@ def score_columns(name: str, own: Columns, kinds: Ints, truth: pd.DataFrame) -> 
     rmse, margin = metrics.rmse(errors), metrics.margin(errors, numbered(truth["user"]))
     row = {"model": name, "rmse": rmse, "mae": float(np.abs(errors).mean()), "count": len(errors)}
     row |= {"rmse_low": rmse - margin, "rmse_high": rmse + margin}
+    if NOW + "prediction" in own:
+        row["rmse_now"] = metrics.rmse(own[NOW + "prediction"] - truth["rating"].to_numpy())
     if "std" in own:
         row["coverage_90"] = metrics.coverage(errors, own["std"])
     for kind, label in KINDS.items():

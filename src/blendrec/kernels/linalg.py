@@ -61,6 +61,26 @@ def centred_directions(rows: Rows, rank: int, passes: int = 3) -> Floats:
 
 
 @kernel
+def _add_cross(low: int, high: int, left: tuple, right: tuple, out: Floats) -> None:
+    (starts, columns, values), (other_starts, other_columns, other_values) = left, right
+    for row in range(len(starts) - 1):
+        first, last = np.uint64(other_starts[row]), np.uint64(other_starts[row + 1])
+        for entry in range(starts[row], starts[row + 1]):
+            if low <= columns[entry] < high:
+                line, value = out[columns[entry]], values[entry]
+                for other in range(first, last):
+                    line[np.uint32(other_columns[other])] += value * other_values[other]
+
+
+def sparse_cross(left: Rows, right: Rows) -> Floats:
+    """`left.T @ right` as a dense float32 matrix."""
+    out = np.zeros((left.width, right.width), np.float32)
+    sides = [(own.starts, own.columns, own.values) for own in (left, right)]
+    parallel.run(lambda a, b: _add_cross(a, b, *sides, out), parallel.blocks(left.width, 128))
+    return out
+
+
+@kernel
 def _sparse_product(
     starts: Ints, columns: Ints, values: Floats, dense: Floats, out: Floats
 ) -> None:

@@ -60,6 +60,12 @@ class Rows:
         sums[filled] = np.add.reduceat(values, self.starts[:-1][filled], dtype=np.float64)
         return sums
 
+    def take(self, rows: Ints) -> "Rows":
+        counts = self.starts[rows + 1] - self.starts[rows]
+        starts = np.append(0, counts.cumsum())
+        entries = np.arange(starts[-1]) + np.repeat(self.starts[rows] - starts[:-1], counts)
+        return Rows(starts, self.columns[entries], self.values[entries], self.width)
+
     def transposed(self) -> "Rows":
         starts, order = group(self.columns, self.width)
         return Rows(starts, self.owners()[order], self.values[order], len(self))

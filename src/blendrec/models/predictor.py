@@ -61,7 +61,8 @@ class Predictor:
     def fit(cls, family: str, params: Params, train: Ratings, context: Context) -> Self:
         require_memory(family, params.cost(train.shape).bytes, train.shape)
         model = FAMILIES[family].load().fit(params, train, context)
-        keys = {name: own.key() for name, own in params.stages().items() if own.needed_to_score}
+        given = {name: own for name, own in params.stages().items() if name in context.stages}
+        keys = {name: own.key() for name, own in given.items() if own.needed_to_score}
         return cls(family, model, Support.of(train), keys)
 
     def predict(self, pairs: Pairs) -> dict[str, Floats]:

@@ -16,6 +16,7 @@ from blendrec.ratings import KnownPairs
 from blendrec.stages.pattern.ease import Ease, most_popular
 
 POPULARITY = 0.5
+NEW_LINKS = 10
 
 
 @kernel
@@ -66,18 +67,34 @@ def _shortlists(
                 linked[other] = 0
 
 
+def _links_to(unpicked: Ints, similar: SimilarItems) -> tuple[Ints, Floats]:
+    """For each item, the unpicked ones that look most like it, and their cosines."""
+    every = np.arange(len(similar.items), dtype=np.int32)
+    links = np.tile(every[:, None], NEW_LINKS)
+    closeness = np.zeros(links.shape, np.float32)
+    rows, slots = np.nonzero(np.isfinite(similar.scores[unpicked, :NEW_LINKS]))
+    sources, cosines = similar.items[unpicked[rows], slots], similar.scores[unpicked[rows], slots]
+    order = np.lexsort((-cosines, sources))
+    ranks = np.arange(len(order)) - np.searchsorted(sources[order], sources[order])
+    kept, ranks = order[ranks < NEW_LINKS], ranks[ranks < NEW_LINKS]
+    links[sources[kept], ranks] = unpicked[rows[kept]]
+    closeness[sources[kept], ranks] = cosines[kept]
+    return links, closeness
+
+
 @dataclass(frozen=True)
 class PickScorer:
     """EASE among the most popular items, plus direct links for the rest, plus popularity.
 
     A link's strength is the ridge regression of one item on another, as if there were no others.
     Popularity counts for less the more the user has picked; it is all there is for a new user.
+    An item that nobody has picked counts as picked once, by a user of the items that look like it.
     """
 
     ease: Ease
     links: Ints
     strengths: Floats
-    popular: Ints  # Every item that anyone picked, the most picked first.
+    popular: Ints  # Every item that was picked or has features, the most picked first.
     priors: Floats
 
     @classmethod
@@ -87,9 +104,16 @@ class PickScorer:
         ease = Ease.fit(known.by_user, settings.head, ridge)
         outside = (ease.places[:, None] < 0) | (ease.places[links] < 0)
         strengths = np.where(outside, similar.support, 0) / (counts[:, None] + ridge)
-        popular = most_popular(known.by_user, known.n_items).astype(np.int32)
-        priors = (POPULARITY * counts / known.n_users).astype(np.float32)
-        return cls(ease, links, strengths.astype(np.float32), popular, priors)
+        popular = most_popular(known.by_user, known.n_items)
+        if similar.features is not None:
+            unpicked = np.flatnonzero((counts == 0) & (similar.features.counts > 0))
+            more_links, closeness = _links_to(unpicked, similar)
+            links = np.hstack([links, more_links])
+            strengths = np.hstack([strengths, closeness / (counts[:, None] + ridge)])
+            popular, counts = np.append(popular, unpicked), np.maximum(counts, 1)
+        shares = counts / (1 + np.count_nonzero(known.user_counts))
+        priors = (POPULARITY * shares).astype(np.float32)
+        return cls(ease, links, strengths.astype(np.float32), popular.astype(np.int32), priors)
 
     def by_popularity_alone(self) -> Self:
         places, inverse = np.full_like(self.ease.places, -1), np.empty((0, 0), np.float32)

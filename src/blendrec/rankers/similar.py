@@ -1,4 +1,4 @@
-"""Items that the same users chose."""
+"""Items that the same users chose; for an item that nobody has, those that look like it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +11,7 @@ from blendrec.arrays import Floats, Ints
 from blendrec.kernels import kernel
 from blendrec.kernels.best import offer
 from blendrec.kernels.sparse import Rows
+from blendrec.rankers.alike import look_alike
 from blendrec.ratings import KnownPairs
 
 KEPT = 30  # Similar items per item; more are computed on request.
@@ -57,7 +58,7 @@ def _most_alike(
             shared[other] = 0
 
 
-def most_alike(by_user: Rows, by_item: Rows, wanted: Ints, n: int) -> Alike:
+def most_alike(by_user: Rows, by_item: Rows, features: Rows | None, wanted: Ints, n: int) -> Alike:
     """The cosine of two items' sets of users, shrunk when they share few."""
     shape, wanted = (len(wanted), min(n, len(by_item))), wanted.astype(np.int32)
     found = Alike(np.full(shape, -1, "i4"), np.full(shape, -np.inf, "f4"), np.zeros(shape, "i4"))
@@ -66,6 +67,11 @@ def most_alike(by_user: Rows, by_item: Rows, wanted: Ints, n: int) -> Alike:
         lambda a, b: _most_alike(wanted[a:b], *links, *(table[a:b] for table in found)),
         parallel.balanced(np.append(0, by_item.counts[wanted].cumsum()), 64),
     )
+    unpicked = np.flatnonzero(by_item.counts[wanted] == 0)
+    if features is not None and len(unpicked):
+        items, scores = found.items[unpicked], found.scores[unpicked]
+        look_alike(features, by_item.counts, wanted[unpicked], items, scores)
+        found.items[unpicked], found.scores[unpicked] = items, scores
     return found
 
 
@@ -77,13 +83,14 @@ class SimilarItems:
     items: Ints
     scores: Floats
     support: Ints
+    features: Rows | None = None
 
     @classmethod
-    def fit(cls, known: KnownPairs) -> Self:
+    def fit(cls, known: KnownPairs, features: Rows | None = None) -> Self:
         every = np.arange(known.n_items, dtype=np.int32)
-        items, scores, support = most_alike(known.by_user, known.by_item, every, KEPT)
+        items, scores, support = most_alike(known.by_user, known.by_item, features, every, KEPT)
         by_user = replace(known.by_user, values=np.empty(0, np.float32))
-        return cls(by_user, np.where(items < 0, every[:, None], items), scores, support)
+        return cls(by_user, np.where(items < 0, every[:, None], items), scores, support, features)
 
     @cached_property
     def _by_item(self) -> Rows:
@@ -91,7 +98,7 @@ class SimilarItems:
 
     def of(self, items: Ints, n: int) -> Alike:
         if n > self.items.shape[1]:
-            return most_alike(self.by_user, self._by_item, items, n)
+            return most_alike(self.by_user, self._by_item, self.features, items, n)
         scores = self.scores[items, :n]
         found = np.where(np.isfinite(scores), self.items[items, :n], -1)
         return Alike(found, scores, self.support[items, :n])

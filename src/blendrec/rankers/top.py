@@ -38,7 +38,7 @@ class Ranker:
 
     @classmethod
     def fit(cls, settings: PickerSettings, data: Dataset, similar: SimilarItems) -> Self:
-        picks = PickScorer.fit(settings, data.known, similar)
+        picks = PickScorer.fit(settings, data.listed_known, similar)
         return cls(similar.by_user, picks, like_threshold(data.train.values, settings.like))
 
 

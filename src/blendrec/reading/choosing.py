@@ -9,7 +9,8 @@ from blendrec.reading.names import plain
 USUAL_NAMES = {
     "ratings": ["ratings", "rating", "udata", "datatrain", "trainratings", "bxbookratings"],
     "pairs": ["samplesubmission", "queries", "pairs", "interactions", "test"],
-    "titles": ["movies", "items", "titles", "books", "products", "uitem", "bxbooks"],
+    "users": ["users", "uuser", "customers", "bxusers"],
+    "items": ["movies", "items", "titles", "books", "products", "uitem", "bxbooks"],
 }
 
 

@@ -112,7 +112,8 @@ def fill_columns(
     if lacking == roles and len(remembered := _remembered_positions(top, roles)) == len(roles):
         return found | remembered
     found = dict(found)
-    free = [at for at in free_columns(top) if at not in found.values()]
+    further = [top.position("feature_columns", name) for name in options.feature_columns]
+    free = [at for at in free_columns(top) if at not in (*found.values(), *further)]
     if "item" in lacking and (titles := [at for at in free if role_of(top.name(at)) == "title"]):
         ids = [at for at in free if role_of(top.name(at)) == "id"]
         if "user" not in lacking and "title" not in roles and len(titles) == 1 and not ids:

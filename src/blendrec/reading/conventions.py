@@ -1,6 +1,6 @@
 """What a model remembers of how its ratings were read, so that later tables are read alike."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from blendrec.reading.options import FileOptions
 from blendrec.settings import Settings
@@ -11,7 +11,7 @@ INHERITED = ("missing", "zero_is_unrated", "keep_spaces")
 class Conventions(Settings):
     """`Conventions()` knows nothing."""
 
-    names: dict[str, str] = {}  # noqa: RUF012  The columns of the user, item and rating.
+    names: dict[str, str] = {}  # noqa: RUF012  The columns, by role.
     positions: dict[str, int] = {}  # noqa: RUF012  From 0, where options chose unnamed columns.
     missing: list[str] = []  # noqa: RUF012
     zero_is_unrated: bool | None = None
@@ -19,18 +19,13 @@ class Conventions(Settings):
     decimal: Literal[".", ","] | None = None  # Settles only ratings that would be in doubt.
     lowest: float | None = None
     highest: float | None = None
+    times: Literal["dates", "numbers"] | None = None  # With None, later tables' are not read.
+    day_first: bool | None = None  # Settles only dates that would be in doubt.
+    features: dict[str, Literal["number", "category"]] = {}  # noqa: RUF012  By column name.
 
     @classmethod
-    def of(
-        cls,
-        options: FileOptions,
-        *,
-        names: dict[str, str],
-        positions: dict[str, int],
-        scale: tuple[float, float],
-    ) -> Self:
-        meanings = options.model_dump(include={*INHERITED, "decimal"})
-        return cls(names=names, positions=positions, lowest=scale[0], highest=scale[1], **meanings)
+    def of(cls, options: FileOptions, **found: Any) -> Self:
+        return cls(**options.model_dump(include={*INHERITED, "decimal"}), **found)
 
     def complete(self, options: FileOptions) -> FileOptions:
         """`options`, with what they leave unset taken from here."""

@@ -1,7 +1,7 @@
 """Ratings as a file lists them, and the choice among repeats of a pair."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ class Entries:
     columns: dict[str, str]  # In words, by role.
     positions: dict[str, int]  # Of the roles that have one column.
     line_of: Callable[[int], int]
+    circumstances: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def winners(self) -> Mask:
         """One live row per pair. Rated beats unrated, then the latest time, then the last row."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from blendrec.errors import BlendrecError
 from blendrec.reading.conventions import UNKNOWN, Conventions
-from blendrec.reading.names import role_of, roles_in, untyped
+from blendrec.reading.names import names_a_thing, role_of, roles_in, untyped
 from blendrec.reading.options import NO_COLUMN
 from blendrec.reading.source import Row, Source, shown
 
@@ -145,6 +145,8 @@ def _is_header(source: Source, rows: list[Row], judged: int | None) -> bool:
     roles = roles_in(first)
     if len(roles) > 1 and not any(map(is_number, first)):
         return True
+    if judged == 1 and _heads_attributes(first):
+        return True
     numbers_below = any(is_number(cell) for cells in body for cell in cells)
     if body and re.fullmatch(JOINED, body[0][0]):
         return not _has_digit(first[0])
@@ -161,6 +163,12 @@ def _is_header(source: Source, rows: list[Row], judged: int | None) -> bool:
         return False
     unlike = [2 * sum(map(_has_digit, column)) > len(column) for _, column in below]
     return bool(roles_in(first[:judged])) or (all(unlike) if judged else any(unlike))
+
+
+def _heads_attributes(first: list[str]) -> bool:
+    """Whether a row has no number, and the name of a column of ids."""
+    named = roles_in(first) & {"user", "item", "id"} or any(map(names_a_thing, first))
+    return bool(named) and not _has_digit(first[0]) and not any(map(is_number, first))
 
 
 def _heads_matrix(first: list[str], body: list[list[str]], wide: bool) -> bool:

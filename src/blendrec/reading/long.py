@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from blendrec.errors import BlendrecError
+from blendrec.reading.circumstances import asked_columns, read_columns
 from blendrec.reading.columns import (
     WIDE_HINT,
     fill_columns,
@@ -37,7 +38,9 @@ def read_long(top: TableTop, user_needed: bool = True, blanks: Sequence[str] = (
     guessed = joined is None and user_needed and not {"item", "rating"} & found.keys()
     found = fill_columns(top, found, [*ids, "rating"], spare=False)
     year = _year_column(top, found)
-    table = Table(top, list(found.values()) if year is None else [*found.values(), year])
+    further = asked_columns(top, found)
+    year = None if year in further.values() else year
+    table = Table(top, [*found.values(), *further.values(), *([] if year is None else [year])])
     users, items = table.pairs(found)
     if year is not None:
         _report_namesakes(table, items, table.coded(year))
@@ -47,14 +50,17 @@ def read_long(top: TableTop, user_needed: bool = True, blanks: Sequence[str] = (
         times = None
         del found["timestamp"]
     columns = {role: top.label(found[role]) for role in sorted(found, key=found.__getitem__)}
+    if further:
+        columns["features"] = " and ".join(map(top.label, further.values()))
     entries = Entries(
+        circumstances=read_columns(table, further),
         users=users,
         items=items,
         values=values,
         times=times,
         live=table.live,
         columns=columns,
-        positions={role: found[role] for role in ("user", "item", "rating") if role in found},
+        positions={role: at for role, at in found.items() if role != "id"},
         line_of=table.lines.__getitem__,
     )
     if guessed and top.source.options.layout == "auto" and _may_be_wide(top, entries):

@@ -59,6 +59,11 @@ def plain(name: str) -> str:
     return re.sub(r"(?<=.)[(\[].*[)\]]|[\W_]", "", name)
 
 
+def words_of(name: str) -> set[str]:
+    """`avgRating_2020` has avg, rating and 2020."""
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", untyped(name))}
+
+
 def is_placeholder(name: str) -> bool:
     """Whether a name says nothing, as those that pandas, R and Spark make up: 2, V3, _c2."""
     return re.fullmatch(r"((v|x|c|col|column|unnamed)?\d+)?", plain(name)) is not None

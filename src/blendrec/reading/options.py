@@ -51,6 +51,9 @@ class FileOptions(Settings):
         str | None, _about("The times' column: a name or a position, or none to ignore times.")
     ] = None
     title_column: Annotated[str | None, _about("The titles' column: a name or a position.")] = None
+    feature_columns: Annotated[
+        list[str], _about("Further columns of a rating to learn from, such as a device.")
+    ] = []  # noqa: RUF012
     skip_columns: Annotated[list[str], _about("Columns to ignore: names or positions.")] = []  # noqa: RUF012
     missing: Annotated[list[str], _about("Values that mean no rating, such as 99 or ?.")] = []  # noqa: RUF012
     zero_is_unrated: Annotated[bool | None, _about("Whether 0 means no rating, or is one.")] = None
@@ -64,7 +67,7 @@ class FileOptions(Settings):
         False
     )
 
-    @field_validator("skip_columns", "missing", mode="before")
+    @field_validator("feature_columns", "skip_columns", "missing", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return [value] if isinstance(value, str | int | float) else value
@@ -81,6 +84,15 @@ class FileOptions(Settings):
     def column(self, role: str) -> str | None:
         """The option for the column of users, items, ratings, timestamps or titles."""
         return getattr(self, f"{role}_column", None)
+
+
+class TableOptions(FileOptions):
+    """How to read a table of users or items."""
+
+    features: Annotated[
+        dict[str, Literal["category", "list", "text", "number", "date", "embedding", "none"]],
+        _about("How to take a column, by its name or position."),
+    ] = {}  # noqa: RUF012
 
 
 DEFAULTS = FileOptions()

@@ -4,18 +4,26 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from blendrec.reading.columns import fill_columns, joined_column, named_columns
+from blendrec.reading.circumstances import read_columns, remembered_columns
+from blendrec.reading.columns import (
+    fill_columns,
+    free_columns,
+    joined_column,
+    looks_like_times,
+    named_columns,
+)
 from blendrec.reading.conventions import UNKNOWN, Conventions
 from blendrec.reading.header import TableTop, find_top
-from blendrec.reading.names import best_named, role_of
+from blendrec.reading.names import best_named, is_placeholder, role_of
 from blendrec.reading.opening import Input, open_source
-from blendrec.reading.options import DEFAULTS, FileOptions
+from blendrec.reading.options import DEFAULTS, NO_COLUMN, FileOptions
 from blendrec.reading.table import Table, as_text
+from blendrec.reading.times import times_column
 
 
 @dataclass(frozen=True)
 class PairsFile:
-    pairs: pd.DataFrame  # user, item, and any joined id or row id as id; a row per file row.
+    pairs: pd.DataFrame  # A row per file row: user, item, and any id, timestamp and features.
     kaggle_header: tuple[str, str] | None  # With an id, the names of a submission's two columns.
     skipped: dict[str, int] = field(default_factory=dict)  # Rows by reason.
 
@@ -37,16 +45,23 @@ def read_pairs(
     else:
         found = {"id": joined}
     row_id = _row_id_column(top, found) if not isinstance(source, pd.DataFrame) else None
-    columns = list(found.values()) if row_id is None else [*found.values(), row_id]
+    further = remembered_columns(top)
+    time = _time_column(top, [*found.values(), *further.values()])
+    columns = [*found.values(), *further.values(), *(at for at in (row_id, time) if at is not None)]
     # What follows the ids may be anything, even text with separators in it.
-    ragged = joined is not None or not top.header or max(found.values()) < top.width - 1
+    ragged = joined is not None or not top.header or max(columns) < top.width - 1
     table = Table(top, columns, ragged)
     users, items = table.pairs(found)
+    details = read_columns(table, further)
+    if time is not None:
+        details["timestamp"] = times_column(table, time, of_queries=True)
     if not table.live.any():
         raise top.source.error("no row has a user and an item.")
     pairs = pd.DataFrame(
         {"user": users.categorical(table.live), "item": items.categorical(table.live)}
     )
+    for name, column in details.items():
+        pairs[name] = column.array[table.live]
     header = None
     if joined is not None:
         pairs["id"] = table.columns[joined].filter(table.live).to_pandas()
@@ -57,6 +72,16 @@ def read_pairs(
             pairs["id"] = ids
             header = top.name(row_id), _prediction_name(top, columns)
     return PairsFile(pairs, header, top.source.skipped)
+
+
+def _time_column(top: TableTop, taken: list[int]) -> int | None:
+    """By its name, or among columns without one, by its looks."""
+    if not top.conventions.times or top.source.options.timestamp_column == NO_COLUMN:
+        return None
+    if (named := named_columns(top, ["timestamp"]).get("timestamp")) is not None:
+        return None if named in taken else named
+    unnamed = [at for at in free_columns(top) if at not in taken and is_placeholder(top.name(at))]
+    return next((at for at in unnamed if looks_like_times(top.sample(at))), None)
 
 
 def _row_id_column(top: TableTop, found: dict[str, int]) -> int | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from blendrec.arrays import Ints
+from blendrec.arrays import Floats, Ints
 from blendrec.errors import BlendrecError
 from blendrec.reading import limits
 from blendrec.reading.options import FileOptions
@@ -54,6 +54,10 @@ class Source(ABC):
 
     @abstractmethod
     def read(self, request: Request) -> Cells: ...
+
+    def vectors(self, at: int) -> Floats | None:
+        """A column that holds as many floats in each cell, as a matrix. An empty cell is NaN."""
+        return None
 
     def error(self, problem: str, line: int | None = None) -> BlendrecError:
         place = "" if line is None else f", {self.unit} {line}"

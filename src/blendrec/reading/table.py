@@ -1,6 +1,6 @@
 """The chosen columns of a whole table, with the means to blame a row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +57,9 @@ class Coded(NamedTuple):
 
     def matching(self, pattern: str) -> Mask:
         return as_mask(pc.match_substring_regex(self.texts, pattern))[self.codes]
+
+    def among(self, texts: Iterable[str]) -> Mask:
+        return as_mask(pc.is_in(self.texts, pa.array(texts, self.texts.type)))[self.codes]
 
     def text(self, row: int) -> str:
         return self.texts[self.codes[row]].as_py()

@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,14 +12,15 @@ import pyarrow.compute as pc
 from blendrec.arrays import Floats
 from blendrec.reading.numbers import BLANKS, parse_numbers
 from blendrec.reading.source import shown
-from blendrec.reading.table import Coded, Table, as_mask, as_text
+from blendrec.reading.table import Coded, Table, as_mask
 
 _YEAR_LAST = r"^(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<year>\d{4}|\d\d)\b"
 _COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # By their digits.
 _IGNORE = "To ignore the times, set the option `timestamp_column` to none."
 
 
-def times_column(table: Table, at: int) -> Floats:
+def times_column(table: Table, at: int, of_queries: bool = False) -> Floats:
+    """Queries' times may be blank, and must be of the ratings' kind."""
     column = table.columns.pop(at)
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
         blank = pc.or_(pc.equal(column, ""), pc.utf8_is_space(column))
@@ -26,20 +28,29 @@ def times_column(table: Table, at: int) -> Floats:
     seconds = _regular(column)
     if seconds is None:
         cells = Coded.of(column)
-        seconds = _irregular(table, cells)[cells.codes]
-    if np.isnan(seconds).all() and _is_blank(column):
-        return seconds
+        seconds = parse_times(cells.texts, _day_first(table, cells))[cells.codes]
+    bad = ~np.isfinite(seconds)
+    if bad.all() or (of_queries and bad.any()):
+        blank = Coded.of(column).among(BLANKS)
+        if of_queries or blank.all():
+            bad &= ~blank
     problem = f"in {table.top.label(at)!r} is not a date or a number"
     table.refuse(
-        ~np.isfinite(seconds),
+        bad,
         lambda row: f"the time {shown(str(column[row].as_py() or ''))} {problem}",
         _IGNORE,
     )
+    if of_queries and table.top.conventions.times == "dates" and kind_of_times(seconds) != "dates":
+        problem = f"in {table.top.label(at)!r} is no date, as the ratings' times are"
+        table.refuse(
+            np.isfinite(seconds), lambda row: f"the time {seconds[row]:g} {problem}", _IGNORE
+        )
     return seconds
 
 
-def _is_blank(column: pa.ChunkedArray) -> bool:
-    return set(as_text(column.unique()).to_pylist()) <= set(BLANKS)
+def kind_of_times(seconds: Floats) -> Literal["dates", "numbers"]:
+    """Positions and a spreadsheet's serial dates would all fall in the first days of 1970."""
+    return "numbers" if np.fmax.reduce(np.abs(seconds), initial=0) < 1e6 else "dates"
 
 
 def _from_numbers(numbers: Floats) -> Floats:
@@ -81,11 +92,10 @@ def _regular(column: pa.ChunkedArray) -> Floats | None:
     return None
 
 
-def _irregular(table: Table, cells: Coded) -> Floats:
-    """The seconds of each distinct text."""
-    seconds = _from_numbers(parse_numbers(cells.texts)).copy()
-    order = r"\3/\1/\4" if _day_first(table, cells) else r"\1/\3/\4"
-    texts = pc.replace_substring_regex(cells.texts, _YEAR_LAST, order)
+def parse_times(texts: pa.Array, day_first: bool) -> Floats:
+    """The seconds of each text; NaN where it is no time."""
+    seconds = _from_numbers(parse_numbers(texts)).copy()
+    texts = pc.replace_substring_regex(texts, _YEAR_LAST, r"\3/\1/\4" if day_first else r"\1/\3/\4")
     dated = as_mask(pc.match_substring_regex(texts, r"\d{4}|\d/\d+/\d|\d-[A-Za-z]+-\d"))
     for form in (None, "mixed"):  # The first date's own form is much faster, where it fits.
         left = np.isnan(seconds) & dated
@@ -95,6 +105,11 @@ def _irregular(table: Table, cells: Coded) -> Floats:
             )
         seconds[left] = _seconds(dates)
     return seconds
+
+
+def looks_day_first(texts: pa.Array) -> bool:
+    """For dates whose order matters little: whether any has dots, or starts above 12."""
+    return bool(pc.any(pc.match_substring_regex(texts, r"^(\d\d?\.|(1[3-9]|[23]\d)[-/])")).as_py())
 
 
 def _day_first(table: Table, cells: Coded) -> bool:
@@ -108,14 +123,16 @@ def _day_first(table: Table, cells: Coded) -> bool:
         days, months = int((first > 12).sum()), int((second > 12).sum())
         dotted = pc.all(pc.equal(parts[1], ".")).as_py()
         doubtful = (first != second)[cells.codes] & table.live
-        if not (days or months or dotted) and doubtful.any():
+        day_first = days >= months
+        if not (days or months) and table.top.conventions.day_first is not None:
+            day_first = table.top.conventions.day_first
+        elif not (days or months or dotted) and doubtful.any():
             row = int(doubtful.argmax())
             raise table.source.error(
                 f"the date {shown(cells.text(row))} may have the day or the month first. "
                 f"Set the option `day_first` to true or false. {_IGNORE}",
                 table.lines[row],
             )
-        day_first = days >= months
     order = "day first" if day_first else "month first"
     table.source.how["dates"] = order
     table.refuse(

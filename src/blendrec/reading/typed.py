@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from blendrec.arrays import Floats
 from blendrec.reading import limits
 from blendrec.reading.options import FileOptions
 from blendrec.reading.source import HEAD_ROWS, Cells, Request, Row, Source, gather
@@ -66,6 +68,24 @@ class Frame(Source):
         columns = [_as_arrow(self.frame.iloc[:, at]) for at in request.columns]
         return columns, range(1, len(self.frame) + 1)
 
+    def vectors(self, at: int) -> Floats | None:
+        try:
+            lists = pa.chunked_array(pa.table({"": pa.array(self.frame.iloc[:, at])})[0])
+        except (pa.ArrowException, OverflowError):
+            return None
+        if not (_is_list(lists.type) and pa.types.is_floating(lists.type.value_type)):
+            return None
+        lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+        if len(np.unique(lengths[lengths > 0])) != 1:
+            return None
+        matrix = np.full((len(lists), lengths.max()), np.nan, np.float32)
+        matrix[lengths > 0] = pc.list_flatten(lists).to_numpy().reshape(-1, lengths.max())
+        return matrix
+
+
+def _is_list(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
 
 def _without_views(frame: pd.DataFrame) -> pd.DataFrame:
     """pandas can hold a column of Arrow's string views, but cannot convert it."""
@@ -81,6 +101,8 @@ def _as_arrow(column: pd.Series) -> pa.ChunkedArray:
         values = pa.chunked_array(pa.table({"": pa.array(column, from_pandas=True)})[0])
         if pa.types.is_binary(values.type) or pa.types.is_large_binary(values.type):
             return values.cast(pa.large_string())
+        if _is_list(values.type):
+            return pc.binary_join(values.cast(pa.list_(pa.string())), "|")
         values[:1].cast(pa.string())
     except (pa.ArrowException, OverflowError):  # Mixed types, or one that Arrow cannot spell.
         return pa.chunked_array([[cell_text(cell) for cell in column]], pa.string())

@@ -22,6 +22,9 @@ class Cost(NamedTuple):
     bytes: float
     seconds: float
 
+    def plus(self, other: "Cost") -> "Cost":
+        return Cost(self.bytes + other.bytes, self.seconds + other.seconds)
+
     @classmethod
     def linear(cls, shape: Shape) -> Self:
         """Of a few passes over the ratings."""

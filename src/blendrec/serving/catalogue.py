@@ -7,23 +7,15 @@ import pandas as pd
 
 from blendrec.arrays import Ints
 from blendrec.data.ids import Ids, Texts
-from blendrec.data.matching import check_spelling
-from blendrec.errors import BlendrecError
 from blendrec.reading.conventions import Conventions
 
 
-def titles_of(items: Ids, table: pd.DataFrame) -> Texts:
+def titles_of(items: Ids, table: pd.DataFrame) -> Texts | None:
     """Each item's title from a table of `item` and `title`; empty if it has none."""
+    if table.empty:
+        return None
     found = pd.Series(table["title"].array, index=table["item"].astype(str))
-    unknown = found.index.difference(items.index)
-    check_spelling("The items file", "item", unknown.to_series(), items)
-    titles = found.reindex(items.index)
-    if titles.isna().all():
-        raise BlendrecError(
-            f"No item has a title: the ids do not match. The ratings have {items.index[0]!r}, "
-            f"and the items file has {found.index[0]!r}."
-        )
-    return Texts.of(titles.astype(object).fillna("").tolist())
+    return Texts.of(found.reindex(items.index).astype(object).fillna("").tolist())
 
 
 @dataclass(frozen=True)

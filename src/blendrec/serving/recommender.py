@@ -62,7 +62,8 @@ class Recommender:
         """Predict ratings: `user`, `item`, `prediction`, `std` and `known`, in the order given.
 
         Args:
-            pairs: A DataFrame or a file with users and items. Unknown ones get the biases.
+            pairs: A DataFrame or a file with users, items and perhaps times; no time means now.
+                An id with no rating is predicted from its features, or else by the biases.
 
         >>> model.predict(pd.DataFrame({"user": [1, 1], "item": [10, 9999]}))["known"].tolist()
         [True, False]
@@ -119,16 +120,20 @@ class Recommender:
         ['new']
         """
         name, catalogue = requests.spelled(user), self.catalogue
-        if name != NEW_USER and not catalogue.folded_in and name in catalogue.users.index:
+        n_users, n_items = self.ensemble.sizes
+        (index,) = catalogue.users.indices(pd.Series([name]))
+        if name != NEW_USER and index < n_users - 1:
             raise BlendrecError(
                 f"The model was fitted on the user {name!r}, and folding in cannot add to their "
                 "history. Ask for them by id, fit again with their new ratings, or give another "
                 "`user`."
             )
-        listed = requests.read_new_user(catalogue, ratings, options)
+        listed = requests.read_new_user(catalogue, ratings, options, rated_items=n_items - 1)
+        rated = listed.take(~np.isnan(listed.values) & (listed.items < n_items - 1))
+        history = replace(rated, n_items=n_items, listed_users=np.full(len(rated), index))
         best_first = [row["model"] for row in sorted(self.score["members"], key=itemgetter("rmse"))]
         with parallel.threads(1):
-            ensemble = self.ensemble.fold_in(listed.take(~np.isnan(listed.values)), best_first)
+            ensemble = self.ensemble.fold_in(history, best_first)
         catalogue = replace(catalogue, users=Ids.of([name]), folded_in=True)
         ranker = replace(self.ranker, seen=listed.by_user)
         return replace(self, catalogue=catalogue, ensemble=ensemble, ranker=ranker)

@@ -81,8 +81,13 @@ def read_request(catalogue: Catalogue, table: Table) -> tuple[pd.DataFrame, Pair
     return keys[["user", "item"]].astype("str"), pairs
 
 
-def read_new_user(catalogue: Catalogue, ratings: History, options: FileOptions) -> Ratings:
-    """The user's known items. One that they have seen but not rated has the value NaN."""
+def read_new_user(
+    catalogue: Catalogue, ratings: History, options: FileOptions, rated_items: int
+) -> Ratings:
+    """The user's known items. One that they have seen but not rated has the value NaN.
+
+    Only the first `rated_items` of the catalogue can say anything of the user.
+    """
     from blendrec.reading.history import read_history
 
     if isinstance(ratings, Mapping | pd.Series):
@@ -91,12 +96,17 @@ def read_new_user(catalogue: Catalogue, ratings: History, options: FileOptions) 
     table, known = read_history(ratings, options, catalogue.conventions), catalogue.items
     items, values = known.indices(table["item"]), table["rating"].to_numpy(np.float32)
     usable, rated = items != known.unknown, ~np.isnan(values)
-    if not (usable & rated).any():
+    if not (rated & (items < rated_items)).any():
+        if (usable & rated).any():
+            raise BlendrecError(
+                "None of the rated items has a rating in the model to compare with."
+            )
         raise BlendrecError(
             f"None of the rated items is known: they look like {table['item'][rated].iloc[0]!r}, "
             f"and the model's look like {known.index[0]!r}."
         )
     if not usable.all():
         check_spelling("The ratings to fold in", "item", table["item"][~usable], known)
-        log.warning("Left out %d rated items that the model does not know.", (~usable).sum())
+    if count := np.count_nonzero(~usable | (rated & (items >= rated_items))):
+        log.warning("Left out %d rated items that the model does not know from ratings.", count)
     return Ratings(np.zeros_like(items), items, values, 1, known.slots).take(usable)

@@ -3,6 +3,7 @@
 from blendrec.runtime.registry import Entry
 
 STAGES = {
+    "features": Entry("blendrec.stages.features.stage:Features", threaded=False),
     "pattern": Entry("blendrec.stages.pattern:Pattern", threaded=False),
     "similarity": Entry("blendrec.stages.similarity.stage:Similarity"),
 }

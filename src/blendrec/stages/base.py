@@ -16,6 +16,7 @@ from blendrec.stages import STAGES
 class StageParams(Settings):
     stage: ClassVar[str]  # Its name in `STAGES`.
     reads_known: ClassVar[bool] = False  # Built from the known pairs instead of the ratings.
+    reads_tables: ClassVar[bool] = False  # Built from the `Dataset`, and only if it has tables.
     needed_to_score: ClassVar[bool] = True  # False if models keep what they need of it.
 
     def key(self) -> str:
@@ -35,7 +36,7 @@ class Stage(ABC):
     @classmethod
     @abstractmethod
     def build(cls, params: Any, train: Any, /) -> Self:
-        """From `Ratings`, or from `KnownPairs` if it `reads_known`."""
+        """From `Ratings`, unless its settings ask for `KnownPairs` or the `Dataset`."""
 
     def for_serving(self) -> Self:
         """Without what only fits read."""
@@ -57,7 +58,8 @@ class BuiltStage:
     def build(cls, params: StageParams, data: Dataset) -> Self:
         source = data.known if params.reads_known else data.train
         require_memory(f"The {params.stage} stage", params.cost(source.shape).bytes, source.shape)
-        return cls(params.stage, STAGES[params.stage].load().build(params, source))
+        kind = STAGES[params.stage].load()
+        return cls(params.stage, kind.build(params, data if params.reads_tables else source))
 
     @staticmethod
     def stored_types(stored: dict[str, Any]) -> dict[str, type]:

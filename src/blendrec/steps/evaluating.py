@@ -27,7 +27,7 @@ def rank_models(
         row |= {"rows": "holdout", "family": record["settings"]["family"]}
         rows.append(row | {key: record[f"model_{key}"] for key in TIMES})
     table = leaderboard(rows)
-    shown = table[["model", "rmse", "mae", "seconds"]]
+    shown = table[["model", "rmse", "mae", "seconds", "rmse_now"]].dropna(axis="columns", how="all")
     if (table["count_known"] < table["count"]).any():
         by_kind = table[[f"rmse_{label}" for label in KINDS.values()]]
         shown = shown.join(by_kind.dropna(axis="columns", how="all"))

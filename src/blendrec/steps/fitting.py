@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from blendrec.data.attributes import Attributes
 from blendrec.data.dataset import Dataset
 from blendrec.data.kinds import Kind, kinds_of
+from blendrec.data.predictions import DATED, NOW, blended
 from blendrec.models import FAMILIES
 from blendrec.models.base import Context
 from blendrec.models.predictor import Predictor, in_blocks
@@ -18,10 +20,16 @@ from blendrec.steps.step import Outputs, PairTable
 
 
 def build_stage(
-    stage: str, params: object, includes_queries: bool, train: pd.DataFrame, extra: PairTable
+    stage: str,
+    params: object,
+    includes_queries: bool,
+    tables: Mapping[str, Attributes],
+    train: pd.DataFrame,
+    extra: PairTable,
 ) -> Outputs:
     checked = STAGES[stage].load().Params.model_validate(params)
-    return {"folder": BuiltStage.build(checked, Dataset.of(train, extra, includes_queries))}
+    data = Dataset.of(train, extra, includes_queries, tables)
+    return {"folder": BuiltStage.build(checked, data)}
 
 
 def fit_model(
@@ -29,21 +37,30 @@ def fit_model(
     family: str,
     params: object,
     keep: bool,
+    held_out: bool,
     train: pd.DataFrame,
     extra: PairTable,
     stages: Mapping[str, BuiltStage],
-    target: PairTable | None,
+    tables: Mapping[str, Attributes],
+    target: pd.DataFrame | None,
 ) -> Outputs:
-    """Its record gets the time of fitting and predicting, and the learning curve."""
+    """Its record gets the time of fitting and predicting, and the learning curve.
+
+    A model that reads times also predicts a `held_out` target as if each row's time were now.
+    """
     checked = FAMILIES[family].load().Params.model_validate(params)
-    data = Dataset.of(train, extra)
+    data = Dataset.of(train, extra, tables=tables)
     context = Context(Progress(label), {name: built.stage for name, built in stages.items()})
     started, cpu_started = time.perf_counter(), time.process_time()
     model, table = Predictor.fit(family, checked, data.train, context), None
     if target is not None:
         asked = {name: context.stages[name] for name in model.stage_keys}
-        columns = in_blocks(model.predict, replace(data.pairs(target), stages=asked))
-        table = target.assign(**columns, known=kinds_of(columns) == Kind.KNOWN)
+        pairs = replace(data.pairs(target), stages=asked)
+        columns = in_blocks(model.predict, pairs)
+        if held_out and DATED in columns:
+            again = in_blocks(model.predict, replace(pairs, as_now=True))
+            columns |= {NOW + key: own for key, own in again.items() if blended(key)}
+        table = target[["user", "item"]].assign(**columns, known=kinds_of(columns) == Kind.KNOWN)
     record = {
         "model_seconds": time.perf_counter() - started,
         "model_cpu_seconds": time.process_time() - cpu_started,

@@ -8,9 +8,11 @@ from blendrec.blend import BLENDERS
 from blendrec.config import Config
 from blendrec.data.splits import includes_queries
 from blendrec.models import FAMILIES
-from blendrec.reading.options import FileOptions
+from blendrec.models.base import Params
+from blendrec.reading.options import FileOptions, TableOptions
 from blendrec.stages import STAGES
 from blendrec.stages.base import StageParams
+from blendrec.stages.features.stage import FeaturesParams
 from blendrec.steps.step import Result, Step, step
 
 KEPT_SPLITS = "holdout", "ranking", "test"
@@ -22,11 +24,8 @@ class Steps(ABC):
     def __init__(self, config: Config) -> None:
         self.config = config
         self.made: dict[tuple[str, ...], Step] = {}
-        self.stages = {
-            stage.key(): stage
-            for model in config.models.values()
-            for stage in model.params.stages().values()
-        }
+        wanted = [own for model in config.models.values() for own in model.params.stages().values()]
+        self.stages = {stage.key(): stage for stage in (FeaturesParams(), *wanted)}
 
     @abstractmethod
     def sources(self, key: str) -> list[Any]:
@@ -59,10 +58,27 @@ class Steps(ABC):
     def read_holdout_pairs(self) -> Step:
         return self._read_pairs("reading:pairs", "split.file", self.config.data.queries_format)
 
+    def _read_table(self, side: str, options: TableOptions) -> Step:
+        sources, rated = self.sources(f"data.{side}s"), self.read_ratings()["table"]
+        return Step("reading:attributes", side=side, sources=sources, options=options, rated=rated)
+
+    @step
+    def read_users(self) -> Step:
+        return self._read_table("user", self.config.data.users_format)
+
     @step
     def read_items(self) -> Step:
-        options = self.config.data.items_format
-        return Step("reading:items", sources=self.sources("data.items"), options=options)
+        return self._read_table("item", self.config.data.items_format)
+
+    def tables(self, wanted: bool = True) -> dict[str, Result]:
+        """The tables of users and of items that there are, by side."""
+        steps = {"user": self.read_users, "item": self.read_items} if wanted else {}
+        return {x: read()["folder"] for x, read in steps.items() if self.sources(f"data.{x}s")}
+
+    def stages_of(self, params: Params) -> dict[str, StageParams]:
+        """A stage that reads tables is left out if there are none."""
+        stages = params.stages().items()
+        return {name: own for name, own in stages if self.tables() or not own.reads_tables}
 
     @step
     def split_ratings(self, split: str) -> Step:
@@ -97,6 +113,7 @@ class Steps(ABC):
             stage=stage,
             params=params,
             includes_queries=self._includes_queries(params, split),
+            tables=self.tables(params.reads_tables),
             **self.training_rows(split),
         )
 
@@ -112,6 +129,7 @@ class Steps(ABC):
     @step
     def fit_model(self, model: str, split: str) -> Step:
         family, params, grid = self.config.models[model]
+        stages = self.stages_of(params)
         return Step(
             "fitting:fit_model",
             rule=f"fit_{family}",
@@ -121,8 +139,10 @@ class Steps(ABC):
             params=params,
             # Only the saved blend and the ranking scores load a fitted model again.
             keep=split in KEPT_SPLITS and (grid is None or model in self.config.blend.members),
+            held_out=split != "test",
             **self.training_rows(split),
-            stages={name: self.built(own, split) for name, own in params.stages().items()},
+            stages={name: self.built(own, split) for name, own in stages.items()},
+            tables=self.tables(any(own.reads_tables for own in stages.values())),
             target=self.target(split),
         )
 
@@ -150,14 +170,21 @@ class Steps(ABC):
         )
 
     def ensemble(self, split: str) -> dict[str, Any]:
-        """The blend's fitted members, the stages that they score with, and their training rows."""
+        """The blend's fitted members, their stages, and what lists are made from."""
         members, stages = {}, {}
         for name in self.config.blend.members:
             members[name] = self.fit_model(name, split)["fitted"]
-            for params in self.config.models[name].params.stages().values():
+            for params in self.stages_of(self.config.models[name].params).values():
                 if params.needed_to_score:
                     stages[params.key()] = self.built(params, split)
-        return {"members": members, "stages": stages} | self.training_rows(split)
+        features = self.built(FeaturesParams(), split) if self.sources("data.items") else None
+        return {
+            "members": members,
+            "stages": stages,
+            "tables": self.tables(),
+            "features": features,
+            **self.training_rows(split),
+        }
 
     @step
     def save_model(self) -> Step:

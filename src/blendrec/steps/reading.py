@@ -1,15 +1,19 @@
 """From users' files and DataFrames to checked tables."""
 
+import numpy as np
 import pandas as pd
 
-from blendrec.data.ids import stack_pairs
-from blendrec.data.matching import check_file
+from blendrec.arrays import Ints
+from blendrec.data.attributes import Attribute, Attributes
+from blendrec.data.ids import Ids, Texts, stack_pairs
+from blendrec.data.matching import check_file, check_table
+from blendrec.ratings import FEATURE
+from blendrec.reading.attributes import Column, read_attributes
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.opening import Input
-from blendrec.reading.options import FileOptions
+from blendrec.reading.options import FileOptions, TableOptions
 from blendrec.reading.pairs import PairsFile, read_pairs
 from blendrec.reading.ratings import read_ratings
-from blendrec.reading.titles import read_titles
 from blendrec.runtime.progress import log
 from blendrec.steps.step import Json, Outputs, PairTable
 
@@ -32,18 +36,57 @@ def _checked(
     return read
 
 
+def _report_lacking(asked: pd.DataFrame, conventions: Conventions) -> None:
+    if conventions.times and "timestamp" not in asked:
+        log.info("The queries have no times, so they mean now. Expect the leaderboard's rmse_now.")
+    for name in (name for name in conventions.features if FEATURE + name not in asked):
+        log.warning(
+            "The queries lack the column %r, so they will score worse than the holdout.", name
+        )
+
+
 def queries(sources: list[Input], options: FileOptions, rated: PairTable, summary: Json) -> Outputs:
     """With no source, the table is empty."""
     read = PairsFile(stack_pairs([]), None)
     if sources:
         read = _checked("rated_queries", sources[0], options, rated, summary)
+        _report_lacking(read.pairs, Conventions(**summary["conventions"]))
     return {"table": read.pairs, "layout": {"kaggle_header": read.kaggle_header}}
 
 
 def pairs(sources: list[Input], options: FileOptions, rated: PairTable, summary: Json) -> Outputs:
+    """Only the ids are read."""
+    summary = {"conventions": summary["conventions"] | {"times": None, "features": {}}}
     read = (_checked("interactions", own, options, rated, summary) for own in sources)
     return {"table": stack_pairs(own.pairs for own in read)}
 
 
-def items(sources: list[Input], options: FileOptions) -> Outputs:
-    return {"table": read_titles(sources[0], options).astype({"item": "category"})}
+def _attribute(column: Column, owners: Ints) -> Attribute:
+    is_numbers = isinstance(column.values, np.ndarray)
+    return Attribute(
+        kind=column.kind,
+        owners=owners[column.rows],
+        numbers=column.values if is_numbers else None,
+        texts=None if is_numbers else Texts.of(column.values),
+        asked_for=column.asked_for,
+    )
+
+
+def attributes(side: str, sources: list[Input], options: TableOptions, rated: PairTable) -> Outputs:
+    """Several tables are joined by their ids. Of an item's titles, the last counts."""
+    files = [read_attributes(source, side, options) for source in sources]
+    ids, columns = Ids.among(*(pd.Series(file.ids) for file in files)), {}
+    for number, file in enumerate(files, 1):
+        log.info("%s", file.account())
+        check_table(file.name, side, file.ids.categories, Ids.among(rated[side]))
+        owners = ids.indices(pd.Series(file.ids))
+        for column in file.columns:
+            name = column.name
+            while name in columns:
+                name = f"{name} ({number})"
+            columns[name] = _attribute(column, owners)
+    outputs: Outputs = {"folder": Attributes(ids, columns)}
+    if side == "item":
+        titles = pd.concat(file.titles for file in files).drop_duplicates("item", keep="last")
+        outputs["table"] = titles.astype({"item": "category"})
+    return outputs

@@ -17,7 +17,14 @@ For your own ratings, set data.ratings and data.queries in config.yaml, or run `
 To try blendrec on synthetic data, run `make demo`."""
 
 KAGGLE_FILES = "data/data_train.csv", "data/sampleSubmission.csv"
-FILE_KEYS = "data.ratings", "data.queries", "data.interactions", "data.items", "split.file"
+FILE_KEYS = (
+    "data.ratings",
+    "data.queries",
+    "data.interactions",
+    "data.users",
+    "data.items",
+    "split.file",
+)
 
 _file_hash = cache(file_hash)
 

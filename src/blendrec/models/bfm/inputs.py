@@ -12,6 +12,7 @@ from blendrec.models.bfm.params import BFMParams
 from blendrec.models.bfm.prior import Basis
 from blendrec.models.bfm.sweep import Observed
 from blendrec.ratings import Ratings
+from blendrec.stages.features.stage import Described
 from blendrec.stages.pattern import Pattern, spectral
 
 
@@ -22,6 +23,10 @@ class Scale:
     mean: float
     spread: float
     levels: Floats
+
+    def standard(self, means: Floats, spreads: Floats) -> tuple[Floats, Floats]:
+        """The means and variances of standardised ratings."""
+        return (means - self.mean) / self.spread, np.square(spreads / self.spread)
 
     def targets(self, values: Floats) -> Floats:
         if not len(self.levels):
@@ -39,8 +44,8 @@ def observe(ratings: Ratings, scale: Scale, features: Floats, is_users: bool) ->
 
 
 @dataclass(frozen=True)
-class Features:
-    """How one side's prior sees a row: its implicit features, then its pattern features."""
+class RowFeatures:
+    """How one side's prior sees a row: after any table's, its implicit and pattern features."""
 
     directions: Floats  # Of the implicit features; no columns if there are none.
     from_pattern: bool
@@ -60,8 +65,13 @@ class Features:
 
 
 def side_basis(
-    params: BFMParams, side: str, train: Ratings, pattern: Pattern | None
-) -> tuple[Features, Basis]:
+    params: BFMParams,
+    side: str,
+    train: Ratings,
+    pattern: Pattern | None,
+    described: Described | None,
+) -> tuple[RowFeatures, Basis]:
     rows = replace(train if side == "user" else train.transposed()).by_user  # Not kept in `train`.
-    features = Features.of(params, side, rows)
-    return features, Basis.of(features.table(side, rows, pattern))
+    features = RowFeatures.of(params, side, rows)
+    groups = described.groups(len(rows)) if described else []
+    return features, Basis.of(*groups, features.table(side, rows, pattern))

@@ -1,56 +1,29 @@
-"""The `bfm` family: running the chain, and scoring pairs from its averages."""
+"""The `bfm` family: fitting it, and scoring pairs from its averages."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
 from blendrec.arrays import Floats, Ints
-from blendrec.kernels.linalg import pair_dots
-from blendrec.kernels.normal import chances_above
-from blendrec.kernels.sparse import Rows
+from blendrec.data.predictions import DATED
 from blendrec.models.base import Context, Model, Pairs
-from blendrec.models.bfm.average import Average, Posterior
-from blendrec.models.bfm.chain import Chain
-from blendrec.models.bfm.inputs import Features, Scale, observe, side_basis
-from blendrec.models.bfm.neighbours import Neighbours
+from blendrec.models.bfm.average import Posterior
+from blendrec.models.bfm.covariates import Covariates, pattern_features
+from blendrec.models.bfm.forecast import Forecast, Forecaster
+from blendrec.models.bfm.hints import Asked, Hints
+from blendrec.models.bfm.inputs import Scale, observe
+from blendrec.models.bfm.listing import with_looks
 from blendrec.models.bfm.newcomer import Newcomer
 from blendrec.models.bfm.params import BFMParams
+from blendrec.models.bfm.residuals import Residuals
+from blendrec.models.bfm.sampling import run_chain, start_chain
 from blendrec.models.bfm.strangers import Strangers
 from blendrec.models.bfm.sweep import Layout
-from blendrec.models.shared.ordinal import expectation
 from blendrec.ratings import Ratings
 from blendrec.stages.pattern.stage import PAIR_FEATURES
 
 BLOCK = 1 << 20  # Pairs scored at once, which bounds the memory.
-
-
-def _pattern_scores(pairs: Pairs) -> Floats:
-    return pairs.stages["pattern"].pair_features(pairs)
-
-
-def _pair_features(params: BFMParams, pairs: Pairs) -> Floats:
-    if not params.pair_features:
-        return np.empty((0, len(pairs)), np.float32)
-    return pairs.once(_pattern_scores)
-
-
-def start_chain(
-    params: BFMParams, train: Ratings, context: Context
-) -> tuple[Chain, Scale, Features]:
-    pattern = context.stages.get("pattern")
-    scale = Scale(train.mean, train.spread, params.levels(train))
-    user_features, user_basis = side_basis(params, "user", train, pattern)
-    _, item_basis = side_basis(params, "item", train, pattern)
-    features = _pair_features(params, train.pairs(context.stages))
-    gaps = max(len(scale.levels) - 2, 0) if params.user_cutpoints else 0
-    layout = Layout(params.factors(train.shape), len(features), int(params.noise_scales), gaps)
-    by_user = observe(train, scale, features, is_users=True)
-    data = by_user, observe(train, scale, features, is_users=False)
-    bases = user_basis, item_basis
-    power = params.likelihood_power(train.shape)
-    chain = Chain(data, bases, layout, len(scale.levels), params.warm_up(), params.seed, power)
-    return chain, scale, user_features
 
 
 @dataclass(frozen=True)
@@ -70,108 +43,108 @@ class BFM(Model):
     noise_precision: float
     cuts: Floats  # Bounds of the levels, in one row or one per user; empty if gaussian.
     newcomer: Newcomer
-    neighbours: Neighbours | None = None
+    hints: Hints | None = None
     strangers: Strangers | None = None  # None leaves them to the prior.
+    covariates: Covariates = field(default_factory=Covariates)
+    described: bool = False  # Then the posteriors and the cuts have a row for each listed id.
 
     @classmethod
     def fit(cls, params: BFMParams, train: Ratings, context: Context) -> Self:
-        pattern = context.stages.get("pattern")
         model = cls._sample(params, train, context)
-        strangers = Strangers.of(train, model.scale, pattern if params.pattern_priors else None)
-        model = replace(model, strangers=strangers)
-        if pattern is None or not params.neighbours:
+        if not params.neighbours:
             return model
-        residuals, variances = model._residuals(train, context)
-        return replace(model, neighbours=Neighbours.fit(residuals, variances, pattern))
+        found, dated = model._residuals(train, context), model.covariates.period is not None
+        return replace(model, hints=Hints.fit(found, model.items.factors, context.stages, dated))
 
     @classmethod
     def _sample(cls, params: BFMParams, train: Ratings, context: Context) -> Self:
-        chain, scale, features = start_chain(params, train, context)
-        average = None
-        for step in context.progress.steps(params.iterations):
-            if step == chain.burn_in:
-                average = Average(chain, params.iterations - step)
-            chain.sweep()
-            if average:
-                average.add()
-            if step % 5 == 0:
-                context.progress.record(step, train=chain.training_error(scale))
-        assert average
+        start = start_chain(params, train, context)
+        average = run_chain(start, params.iterations, context.progress)
+        pattern = context.stages["pattern"] if params.pattern_priors else None
+        strangers, looks = Strangers.of(train, start.scale, pattern), None
         users, items = average.posteriors()
         noise, cuts = float(average.noise_precision), average.cuts.astype(np.float32)
-        return cls(params, scale, users, items, noise, cuts, Newcomer.of(average, features))
+        found = Forecaster(start.scale, users, items, noise, cuts, params.noise_scales)
+        tables = context.stages.get("features")
+        if tables and not tables.is_blank:
+            found, strangers, looks = with_looks(found, strangers, tables, train)
+        return cls(
+            params=params,
+            scale=start.scale,
+            users=found.users,
+            items=found.items,
+            noise_precision=noise,
+            cuts=found.cuts,
+            newcomer=Newcomer.of(average, start.user_features, looks),
+            strangers=strangers,
+            covariates=start.covariates,
+            described=looks is not None,
+        )
 
-    def _strange(self, pairs: Pairs) -> tuple[Ints, Floats]:
-        """The positions of the pairs that have a stranger, and the biases' predictions of them."""
-        if self.strangers is None:
-            return np.empty(0, np.intp), np.empty(0, np.float32)
-        at = self.strangers.among(pairs)
-        return at, self.strangers.biases.score(pairs.take(at))
+    def _rows(self, pairs: Pairs) -> Pairs:
+        """The pairs by their rows in this model's tables."""
+        return Pairs(*pairs.listed()) if self.described else Pairs(pairs.users, pairs.items)
 
-    def _forecast(self, pairs: Pairs) -> tuple[Floats, Floats, Floats]:
-        """The rating's mean and deviation, and for probit its chances of passing each level."""
-        users, items, scale = pairs.users, pairs.items, self.scale
-        terms = (self.users.terms.take(users, axis=0) + self.items.terms.take(items, axis=0)).T
-        mean = pair_dots(self.users.factors, self.items.factors, users, items) + terms[0]
-        for slope, feature in zip(terms[1:], _pair_features(self.params, pairs), strict=False):
-            mean += slope * feature
-        noise = (np.exp(-terms[-1]) if self.params.noise_scales else 1) / self.noise_precision
-        spread = np.sqrt(self.users.variance[users] + self.items.variance[items] + noise)
-        strange, usual = self._strange(pairs)
-        if not len(scale.levels):
-            mean, spread = scale.mean + scale.spread * mean, scale.spread * spread
-            mean[strange], spread[strange] = usual, scale.spread
-            return mean, spread, terms[:0]
-        cuts = self.cuts[:, 1:-1].T
-        above = chances_above(mean, spread, cuts if len(self.cuts) == 1 else cuts[:, users])
-        if self.strangers and len(strange):
-            above[:, strange] = self.strangers.chances_above(usual, scale)
-        centred = scale.levels - np.float32(scale.mean)
-        mean = expectation(centred, above)
-        variance = expectation(centred**2, above) - mean**2
-        return scale.mean + mean, np.sqrt(variance.clip(0)), above
+    def _strange(self, rows: Pairs) -> Ints:
+        return self.strangers.among(rows) if self.strangers else np.empty(0, np.intp)
 
-    def _residuals(self, ratings: Ratings, context: Context) -> tuple[Rows, Floats]:
-        """Standardised residuals by user, and their expected variances."""
-        rows, (_, order) = ratings.by_user, ratings.user_order()
+    def _forecast(self, pairs: Pairs) -> Forecast:
+        parts = self.users, self.items, self.noise_precision, self.cuts, self.params.noise_scales
+        rows, features = self._rows(pairs), self.covariates.table(self.params, pairs)
+        found = Forecaster(self.scale, *parts).of(rows.users, rows.items, features)
+        if self.strangers and len(at := self._strange(rows)):
+            usual = self.strangers.forecast(rows.take(at), self.scale)
+            for whole, part in zip(found, usual, strict=True):
+                whole[..., at] = part
+        return found
+
+    def _residuals(self, ratings: Ratings, context: Context) -> Residuals:
+        ratings, scale = ratings.take(ratings.user_order()[1]), self.scale
         pairs = ratings.pairs(context.stages)
-        residuals, variances = rows.values.copy(), rows.values.copy()
+        means, spreads = np.empty((2, len(pairs)), np.float32)
         for start in range(0, len(pairs), BLOCK):
             part = slice(start, start + BLOCK)
-            mean, spread, _ = self._forecast(pairs.take(order[part]))
-            residuals[part] = (residuals[part] - mean) / self.scale.spread
-            variances[part] = np.square(spread / self.scale.spread).clip(0.05)
-        return replace(rows, values=residuals), variances
+            means[part], spreads[part], _ = self._forecast(pairs.take(part))
+        fitted, variances = scale.standard(means, spreads)
+        errors = (ratings.values - means) / scale.spread
+        return Residuals(ratings, fitted, errors, variances.clip(0.05))
 
     def score(self, pairs: Pairs) -> Floats:
-        return self._forecast(pairs)[0]
+        return self._forecast(pairs).mean
 
     def describe(self, pairs: Pairs) -> dict[str, Floats]:
-        mean, spread, above = self._forecast(pairs)
+        (mean, spread, above), scale = self._forecast(pairs), self.scale
         columns = {"prediction": mean, "std": spread}
         if len(above):
             chances = -np.diff(above, axis=0, prepend=np.float32(1), append=np.float32(0))
-            names = (np.format_float_positional(level, trim="-") for level in self.scale.levels)
+            names = (np.format_float_positional(level, trim="-") for level in scale.levels)
             columns |= {f"p_{name}": chance for name, chance in zip(names, chances, strict=True)}
-        features = _pair_features(self.params, pairs)
-        columns |= dict(zip(PAIR_FEATURES, features, strict=False))
-        if self.neighbours:
-            hints = self.neighbours.hints(pairs.users, pairs.items, pairs.stages["pattern"])
-            columns |= {name: hint * spread**2 / self.scale.spread for name, hint in hints.items()}
+        columns |= dict(zip(PAIR_FEATURES, pattern_features(self.params, pairs), strict=False))
+        if period := self.covariates.period:
+            columns[DATED] = period.moments(pairs).dated
+        if self.hints:
+            rows = self._rows(pairs)
+            asked = Asked(pairs, rows.items, self._strange(rows), *scale.standard(mean, spread))
+            hints = self.hints.of(asked, period)
+            columns |= {name: hint * scale.spread for name, hint in hints.items()}
         return columns
 
     def fold_in(self, history: Ratings, context: Context) -> Self:
-        pattern, new, rows = context.stages.get("pattern"), self.newcomer, history.by_user
-        features = _pair_features(self.params, history.pairs(context.stages))
+        new, covariates = self.newcomer, self.covariates.fold_in()
+        features = covariates.table(self.params, history.pairs(context.stages))
         layout = Layout(len(new.item_root) - 1, len(features), int(self.params.noise_scales), 0)
         layout = layout._replace(gaps=len(new.precisions) - layout.width)
         data = observe(history, self.scale, features, is_users=True)
-        table = new.features.table("user", rows, pattern)
+        table = new.features.table("user", history.by_user, context.stages.get("pattern"))
+        if self.described:
+            table = np.hstack([context.stages["features"].users.directions[:1], table])
         user, cuts = new.sample(data, table, layout, self.noise_precision, self.cuts)
         items = replace(self.items, factors=new.items[:, : layout.rank])
         strangers = self.strangers.fold_in(history) if self.strangers else None
-        model = replace(self, users=user, items=items, cuts=cuts, strangers=strangers)
-        if not (self.neighbours and pattern):
+        model = replace(
+            self, users=user, items=items, cuts=cuts, strangers=strangers, covariates=covariates
+        )
+        if not self.hints:
             return model
-        residuals, variances = model._residuals(history, context)
-        return replace(model, neighbours=self.neighbours.fold_in(residuals, variances, pattern))
+        found = model._residuals(replace(history, listed_users=None), context)
+        return replace(model, hints=self.hints.fold_in(found, context.stages))

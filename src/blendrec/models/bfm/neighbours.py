@@ -4,9 +4,6 @@ Two corrections come from the training residuals, over each item's direct partne
 
 - `hint_liked`: how much more than expected the user liked the partners.
 - `hint_seen`: how much more than expected this item was liked by those who rated the same partners.
-
-Their right size cannot be told from the training rows, whose residuals the fit has already
-shrunk. So they are columns beside the prediction, and the blend weighs them.
 """
 
 from dataclasses import dataclass, replace
@@ -16,6 +13,7 @@ import numpy as np
 
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels.sparse import Rows
+from blendrec.models.bfm.residuals import Residuals
 from blendrec.stages.pattern import Pattern
 from blendrec.stages.pattern.ease import restricted
 
@@ -23,10 +21,9 @@ SHARPNESS = 1.5  # The power of the partial correlation that weighs a partner's 
 EFFECT_VARIANCE = 0.04  # Prior variance of having rated a partner, per unit of partial correlation.
 
 
-def _weighted(residuals: Rows, variances: Floats, pattern: Pattern) -> tuple[Rows, Floats]:
+def _weighted(found: Residuals, pattern: Pattern) -> tuple[Rows, Floats]:
     places = pattern.ease.places
-    pulls = restricted(replace(residuals, values=residuals.values / variances), places)
-    return pulls, 1 / variances[places[residuals.columns] >= 0]
+    return restricted(found.pulls(), places), 1 / found.variances[places[found.ratings.items] >= 0]
 
 
 @dataclass(frozen=True)
@@ -41,10 +38,10 @@ class Neighbours:
     typical: Floats  # An item's sum of effects, averaged over its raters.
 
     @classmethod
-    def fit(cls, residuals: Rows, variances: Floats, pattern: Pattern) -> Self:
+    def fit(cls, found: Residuals, pattern: Pattern) -> Self:
         partners = pattern.partners
         weights = partners.strengths**SHARPNESS
-        pulls, precisions = _weighted(residuals, variances, pattern)
+        pulls, precisions = _weighted(found, pattern)
         mass = replace(pulls, values=precisions)
         evidence = partners.sums(mass, weights, mass.starts, mass.columns)
         shrinkage = float(evidence.sum(dtype=np.float64) / max(len(evidence), 1)) + 1e-9
@@ -72,6 +69,6 @@ class Neighbours:
         seen[chosen] = effects - self.typical[wanted]
         return {"hint_liked": liked, "hint_seen": seen}
 
-    def fold_in(self, residuals: Rows, variances: Floats, pattern: Pattern) -> Self:
-        pulls, precisions = _weighted(residuals, variances, pattern)
+    def fold_in(self, found: Residuals, pattern: Pattern) -> Self:
+        pulls, precisions = _weighted(found, pattern)
         return replace(self, pulls=pulls, precisions=precisions)

@@ -10,7 +10,8 @@ from blendrec.kernels.lanes import aligned_zeros
 from blendrec.models.bfm import cutpoints
 from blendrec.models.bfm.average import Average, Posterior
 from blendrec.models.bfm.chain import NO_FLOATS
-from blendrec.models.bfm.inputs import Features
+from blendrec.models.bfm.inputs import RowFeatures
+from blendrec.models.bfm.looks import Looks
 from blendrec.models.bfm.sweep import Given, Layout, Observed, sweep_rows
 
 BURN_IN = 10
@@ -26,22 +27,24 @@ class Newcomer:
 
     items: Floats
     item_root: Floats  # A root of the second moment of the items' factors and a constant.
-    features: Features
+    features: RowFeatures
     weights: Floats  # From a constant and the features to the prior's means.
     precisions: Floats
     anchor: int
     power: float
 
     @classmethod
-    def of(cls, average: Average, features: Features) -> Self:
+    def of(cls, average: Average, features: RowFeatures, looks: Looks | None) -> Self:
         items, projection = average.sides[1], average.chain.users.prior.basis.projection
-        values = aligned_zeros(*average.chain.items.values.shape)
-        values[:] = items.whole / average.samples
+        means = (items.whole / average.samples).astype(np.float32)
+        rows = looks.restored(looks.imagined(means), means) if looks else means
+        values = aligned_zeros(*rows.shape)
+        values[:] = rows
         precisions = average.precisions.astype(np.float32)
         precisions[: average.rank] *= FACTOR_PRECISION
         return cls(
             values,
-            items.partner_root(values),
+            items.partner_root(means),
             features,
             (projection @ average.coefficients).astype(np.float32),
             precisions,

@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from blendrec.models.shared.ordinal import BayesianParams
 from blendrec.runtime.cost import Cost, Shape
 from blendrec.stages.base import StageParams
+from blendrec.stages.features.stage import FeaturesParams
 from blendrec.stages.pattern import PatternParams
 
 
@@ -24,12 +25,15 @@ class BFMParams(BayesianParams):
     pair_features: bool = Field(False, description="How likely a pair was, with its own slopes.")
     noise_scales: bool = Field(False, description="A noise scale per user and per item.")
     user_cutpoints: bool = Field(False, description="Each user's own cutpoints, for probit.")
-    neighbours: bool = Field(False, description="Write two residual corrections for the blend.")
+    neighbours: bool = Field(False, description="Write residual corrections for the blend.")
+    features: bool = Field(True, description="Use any features of users, items and ratings.")
+    time_features: bool = Field(True, description="Slopes on two features of a rating's time.")
     pattern: PatternParams = Field(default_factory=PatternParams)
 
     def stages(self) -> dict[str, StageParams]:
         used = self.pattern_priors or self.pair_features or self.neighbours
-        return {"pattern": self.pattern} if used else {}
+        stages: dict[str, StageParams] = {"pattern": self.pattern} if used else {}
+        return stages | ({"features": FeaturesParams()} if self.features else {})
 
     def factors(self, shape: Shape) -> int:
         """The automatic ranks leave five columns of whole vectors for the other terms."""
@@ -48,6 +52,6 @@ class BFMParams(BayesianParams):
         rows, width = shape.users + shape.items, self.factors(shape) + 16
         features = self.implicit_rank if self.implicit else 0
         features += self.pattern.width(shape) if self.pattern_priors else 0
-        per_rating = 60 + (40 if self.pair_features else 0) + (20 if self.neighbours else 0)
+        per_rating = 60 + (40 if self.pair_features else 0) + (60 if self.neighbours else 0)
         memory = per_rating * shape.ratings + rows * (48 * width + 16 * features)
         return Cost(memory, 5 + 3e-9 * self.iterations * width * (shape.ratings + 30 * rows))

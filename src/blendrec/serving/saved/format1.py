@@ -55,6 +55,8 @@ def migrate(old: dict[str, Any]) -> dict[str, Any]:
     members, uses = old["members"], old["uses"]
     for name, member in members.items():
         member["stage_keys"] = {"pattern": f"pattern/{uses[name]}"} if name in uses else {}
+        if member["family"] == "bfm" and (neighbours := member["model"].pop("neighbours", None)):
+            member["model"]["hints"] = {"neighbours": neighbours}
     stages = {
         f"pattern/{digest}": {"name": "pattern", "stage": pattern}
         for digest, pattern in old["patterns"].items()

@@ -28,14 +28,19 @@ models.predictor.Support: {biases: Baseline, user_counts: array, item_counts: ar
   high: number}
 stages.base.BuiltStage: {name: text, stage: Stage}
 blend.fitting.Blend: {method: text, members: json, low: number, high: number, error: number,
-  blender: Blender, new_weights: maybe array, std_scales: maybe array}
+  blender: Blender, new_weights: maybe array, std_scales: maybe array, hint_shares: maybe array,
+  now: maybe Blend}
 
 # Lists
 rankers.top.Ranker: {seen: Rows, picks: PickScorer, liked: number}
 rankers.picks.PickScorer: {ease: Ease, links: array, strengths: array, popular: array, priors: array}
-rankers.similar.SimilarItems: {by_user: Rows, items: array, scores: array, support: array}
+rankers.similar.SimilarItems: {by_user: Rows, items: array, scores: array, support: array,
+  features: maybe Rows}
 
 # Stages
+stages.features.stage.Features: {users: Described, items: Described}
+stages.features.stage.Described: {names: json, exact: Rows, exact_bounds: array, directions: array,
+  direction_bounds: array}
 stages.pattern.stage.Pattern: {user_features: array, item_features: array, directions: array,
   user_map: array, logistic: Logistic, codes: array, ease: Ease, partners: Partners, inside: Rows,
   leverages: array, pair_means: array, pair_spreads: array, user_sizes: maybe array,
@@ -55,12 +60,28 @@ models.funksvd.FunkSVD: *epochs
 models.shared.factors.Normaliser: {centres: array, units: array}
 models.shared.factors.Embeddings: {factors: array, bias: array}
 models.bfm.model.BFM: {params: settings, scale: Scale, users: Posterior, items: Posterior,
-  noise_precision: number, cuts: array, newcomer: Newcomer, neighbours: maybe Neighbours,
-  strangers: maybe Strangers}
+  noise_precision: number, cuts: array, newcomer: Newcomer, hints: maybe Hints,
+  strangers: maybe Strangers, covariates: maybe Covariates, described: maybe flag}
 models.bfm.inputs.Scale: {mean: number, spread: number, levels: array}
-models.bfm.inputs.Features: {directions: array, from_pattern: flag}
-models.bfm.newcomer.Newcomer: {items: array, item_root: array, features: Features, weights: array,
+models.bfm.inputs.RowFeatures: {directions: array, from_pattern: flag}
+models.bfm.newcomer.Newcomer: {items: array, item_root: array, features: RowFeatures, weights: array,
   precisions: array, anchor: number, power: number}
+models.bfm.covariates.Covariates: {period: maybe Period, time: maybe TimeFeatures,
+  circumstances: named Circumstance}
+models.bfm.covariates.TimeFeatures: {users: Track, item_firsts: array, age_mean: number,
+  age_spread: number}
+models.bfm.covariates.Circumstance: {knots: array, levels: maybe json}
+models.bfm.period.Period: {end: number, span: number}
+models.bfm.track.Track: {starts: array, times: array, values: array}
+models.bfm.hints.Hints: {neighbours: Neighbours, kinship: maybe Kinship,
+  pulls: maybe Pulls, closeness: maybe Closeness, habits: maybe Habits, sittings: maybe Sittings}
+models.bfm.kinship.Kinship: {places: array, pulls: Rows, seen: Rows, by_pull: array, by_seen: array,
+  centres: array}
+models.bfm.residuals.Pulls: {rows: Rows, precisions: array, shrinkage: number}
+models.bfm.closeness.Closeness: {places: array}
+models.bfm.habits.Habits: {highest: number, top_share: number, user_tops: array,
+  user_errors: array, item_errors: array}
+models.bfm.sittings.Sittings: {users: Track, items: Track}
 models.bfm.neighbours.Neighbours: {weights: array, pulls: Rows, precisions: array,
   shrinkage: number, effects: array, typical: array}
 models.bfm.strangers.Strangers: {users: array, items: array, biases: Baseline, level_counts: array}

@@ -12,6 +12,7 @@ from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.errors import BlendrecError
 from blendrec.kernels import kernel
+from blendrec.kernels.linalg import sparse_cross
 from blendrec.kernels.sparse import Rows, group
 
 
@@ -34,17 +35,6 @@ def restricted(rows: Rows, places: Ints) -> Rows:
     keep = columns >= 0
     starts = np.concatenate([[0], rows.sums(keep).cumsum()]).astype(np.int64)
     return Rows(starts, columns[keep], rows.values[keep], int(places.max()) + 1)
-
-
-@kernel
-def _add_gram(low: int, high: int, starts: Ints, columns: Ints, gram: Floats) -> None:
-    for row in range(len(starts) - 1):
-        own = columns[starts[row] : starts[row + 1]]
-        for first in own:
-            if low <= first < high:
-                line = gram[first]
-                for second in own:
-                    line[np.uint32(second)] += 1
 
 
 @kernel
@@ -136,12 +126,7 @@ class Ease:
         head = most_popular(rows, limit)
         places = places_of(head, rows.width)
         inside = restricted(rows, places)
-        gram = np.zeros((len(head), len(head)), np.float32)
-        parallel.run(
-            lambda low, high: _add_gram(low, high, inside.starts, inside.columns, gram),
-            parallel.blocks(len(head), 128),
-        )
-        return cls(head, places, _ridge_inverse(gram, ridge))
+        return cls(head, places, _ridge_inverse(sparse_cross(inside, inside), ridge))
 
     def leverages(self, inside: Rows) -> Floats:
         """xᵀPx for rows that were fitted, already `restricted` to the head."""

@@ -1,0 +1,1 @@
+"""Features of users and items, from the tables that describe them."""
