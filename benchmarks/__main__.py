@@ -4,13 +4,21 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import families, interfaces, table
+from benchmarks import described, families, interfaces, table
 from benchmarks.bench import Bench
 from blendrec.errors import BlendrecError
 
-CASES = {case.__name__: case for case in families.CASES + interfaces.CASES}
+CASES = {case.__name__: case for case in families.CASES + interfaces.CASES + described.CASES}
 ON_REQUEST = {"fold_in_large"}
-PEERS = "myfm", "lenskit", "scikit-surprise", "implicit", "scikit-learn", "torch-geometric"
+PEERS = (
+    "myfm",
+    "cmfrec",
+    "lenskit",
+    "scikit-surprise",
+    "implicit",
+    "scikit-learn",
+    "torch-geometric",
+)
 
 
 def main() -> None:

@@ -61,13 +61,13 @@ def _splits(bench: Bench) -> Iterator[tuple[str, Split, bool]]:
     yield "CIL, holdout", outer, True
     yield "CIL, holdout, training pairs only", make_split("holdout", usual, ratings), False
     for name in SMALL, SPARSE:
-        ratings = read_ratings(bench.file(name)).ratings
+        ratings = read_ratings(bench.file(name)).ratings.drop(columns="timestamp")
         yield f"{name}, holdout", make_split("holdout", usual, ratings), False
 
 
 def _column(config: Config, split: Split, rated: bool) -> Iterator[float]:
     pattern = config.models[ORDINAL].params.stages()["pattern"]
-    built = build_stage("pattern", pattern, rated, split.train, split.extra)["folder"]
+    built = build_stage("pattern", pattern, rated, {}, split.train, split.extra)["folder"]
     frames: dict[str, Any] = {}
     for _, names, method in ROWS:
         for name in set(names) - set(frames):
@@ -78,6 +78,8 @@ def _column(config: Config, split: Split, rated: bool) -> Iterator[float]:
                 family=family,
                 params=params,
                 keep=False,
+                held_out=True,
+                tables={},
                 train=split.train,
                 extra=split.extra,
                 stages=stages,

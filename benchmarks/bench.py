@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import yaml
 
 from benchmarks.neural import holdout as indexed_holdout
@@ -110,6 +111,17 @@ class Bench:
             if not (self.scratch / member).exists():
                 archive.extract(member, self.scratch)
         return self.scratch / member
+
+    def items(self, name: str) -> pd.DataFrame:
+        """The table of items that goes with the ratings, with every cell as text."""
+        if name == TINY:
+            return pd.DataFrame({"item": range(1, 61), "genres": list("abc") * 20}).astype(str)
+        names = ["item", "title", "genres"]
+        if name == SPARSE:
+            path = self.file(name).with_name("movies.dat")
+            return pd.read_csv(path, sep="::", names=names, dtype=str, engine="python")
+        with zipfile.ZipFile(Path(os.environ["BLENDREC_DATA"], FILES[name])) as archive:
+            return pd.read_csv(archive.open(f"{name}/movies.csv"), dtype=str, header=0, names=names)
 
     def split(self, name: str) -> tuple[Data, np.ndarray]:
         if name not in self.splits:

@@ -27,7 +27,7 @@ SURPRISE = {
 ALS_GRID = [[16, 10, 3], [64, 30, 3], [64, 100, 10]]  # Factors, regularisation and alpha.
 
 
-def _config(bench: Bench) -> dict[str, Any]:
+def quick_config(bench: Bench) -> dict[str, Any]:
     """The defaults, with short chains under --quick."""
     chains = [name for name, model in preset(None)["models"].items() if "iterations" in model]
     return {"models": {name: {"iterations": 10} for name in chains if bench.options.quick}}
@@ -35,7 +35,7 @@ def _config(bench: Bench) -> dict[str, Any]:
 
 def _blend(bench: Bench, data: str) -> tuple[Found, Path]:
     folder = bench.scratch / f"{data}.model"
-    return bench.measure("ours:blend", data, config=_config(bench), save=folder), folder
+    return bench.measure("ours:blend", data, config=quick_config(bench), save=folder), folder
 
 
 def _blend_score(out: Path) -> str:
@@ -49,7 +49,7 @@ def _ndcg(value: float) -> str:
 def _warm_up(bench: Bench) -> None:
     """Fill numba's cache with what the workflow's jobs compile."""
     files = {"ratings": str(bench.file(TINY)), "queries": None}
-    workflow(bench.scratch / "warm", _config(bench) | {"data": files}, 2)
+    workflow(bench.scratch / "warm", quick_config(bench) | {"data": files}, 2)
 
 
 def read(bench: Bench) -> Iterator[Row]:
@@ -65,7 +65,7 @@ def job(bench: Bench) -> Iterator[Row]:
     (data,), runs = bench.sets(LARGE), {}
     _warm_up(bench)
     files = {"ratings": str(bench.file(data)), "queries": str(bench.file("queries"))}
-    config = _config(bench) | {"data": files}
+    config = quick_config(bench) | {"data": files}
     for cores in 2, 16:
         out = bench.scratch / f"job{cores}"
         runs[cores] = ours = workflow(out, config, cores, "results/submission.csv")
@@ -149,7 +149,7 @@ def serving(bench: Bench) -> Iterator[Row]:
 def _fold_in(bench: Bench, data: str, tenths: int) -> Iterator[Row]:
     refit, _ = _blend(bench, data)
     parts = [
-        bench.measure("ours:fold_in", data, config=_config(bench), every=10, part=part)
+        bench.measure("ours:fold_in", data, config=quick_config(bench), every=10, part=part)
         for part in range(tenths)
     ]
     ours = parts[0] | {"predictions": np.fmax.reduce([part["predictions"] for part in parts])}

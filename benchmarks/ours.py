@@ -33,7 +33,8 @@ def _little(data: Data, size: int = 100) -> Data:
 
 def _fit_and_predict(name: str, params: Params, data: Data) -> np.ndarray:
     train = _ratings(data)
-    stages = {key: STAGES[x.stage].load().build(x, train) for key, x in params.stages().items()}
+    wanted = {key: own for key, own in params.stages().items() if not own.reads_tables}
+    stages = {key: STAGES[own.stage].load().build(own, train) for key, own in wanted.items()}
     model = Predictor.fit(name, params, train, Context(stages=stages))
     return model.predict(Pairs(data.test_users, data.test_items))["prediction"]
 
@@ -51,11 +52,11 @@ def family(data: Data, name: str, **settings: Any) -> Found:
 def sweep(data: Data, threads: int, sweeps: int, **settings: Any) -> Found:
     """The median sweep after the burn-in, with its share of the running averages."""
     from blendrec.models.bfm.average import Average
-    from blendrec.models.bfm.model import start_chain
+    from blendrec.models.bfm.sampling import start_chain
 
     with parallel.threads(threads):
         params = FAMILIES["bfm"].load().Params(burn_in=3, **settings)
-        chain = start_chain(params, _ratings(data), Context())[0]
+        chain = start_chain(params, _ratings(data), Context()).chain
         for _ in range(chain.burn_in):
             chain.sweep()
         average = Average(chain, params.iterations - chain.burn_in)
@@ -77,6 +78,18 @@ def blend(data: Data, config: dict[str, Any], save: str) -> Found:
         model = _fit(data, config)
         found["predictions"] = model.predict(_pairs(data))["prediction"].to_numpy()
     model.save(save)
+    return found
+
+
+def described_blend(data: Data, config: dict[str, Any], folder: str) -> Found:
+    """The default blend, from files of dated ratings, dated queries and the items."""
+    train, asked, items = (
+        pd.read_parquet(f"{folder}/{x}.parquet") for x in ("train", "asked", "items")
+    )
+    blendrec.fit(train[:2000], config, items=items, cores=1).predict(asked[:9])
+    with clock() as found:
+        model = blendrec.fit(train, config, items=items, cores=1)
+        found["predictions"] = model.predict(asked)["prediction"].to_numpy()
     return found
 
 

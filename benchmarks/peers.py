@@ -1,5 +1,6 @@
 """The peers' rating predictions. Each peer's own dataset object is built off the clock."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -76,10 +77,18 @@ def _block(pattern: Any, implicit: bool) -> Any:
 
 
 def myfm(
-    data: Data, likelihood: str, implicit: list[str], rank: int, iterations: int, predict: bool
+    data: Data,
+    likelihood: str,
+    implicit: list[str],
+    rank: int,
+    iterations: int,
+    predict: bool,
+    by_pair: Sequence[Any] = (),
+    by_item: Sequence[Any] = (),
 ) -> Found:
     """With relation blocks. A running mean of predictions stands in for the stored samples.
 
+    `by_pair` and `by_item` are groups of further columns; the first have the test rows last.
     `sweep_cpu` and `sweep_wall` are the median iteration's, without predicting.
     """
     import time
@@ -89,21 +98,26 @@ def myfm(
 
     pattern, probit = data.matrix(), likelihood == "probit"
     blocks = _block(pattern, "user" in implicit), _block(pattern.T.tocsr(), "item" in implicit)
+    blocks = blocks[0], sparse.hstack([blocks[1], *by_item]).tocsr()
+    count = len(data.users)
+    empty = sparse.csr_matrix((count + len(data.test_users), 0))
+    own_columns = sparse.hstack([empty, *by_pair]).tocsr()
     train, test = (
         [myfm.RelationBlock(rows, block) for rows, block in zip(sides, blocks, strict=True)]
         for sides in ((data.users, data.items), (data.test_users, data.test_items))
     )
-    groups = []
+    groups = [part.shape[1] for part in by_pair]
     for side, (own, other) in ("user", data.shape), ("item", data.shape[::-1]):
         groups += [own, other][: 1 + (side in implicit)]
+    groups += [part.shape[1] for part in by_item]
     levels, numbers = np.unique(data.values, return_inverse=True)
-    nothing = sparse.csr_matrix((len(data.test_users), 0))
+    asked = own_columns[count:]
     total, burn_in, marks = np.zeros(len(data.test_users)), min(5, iterations // 2), []
 
     def callback(step: int, sample: Any, *_: Any) -> tuple[bool, None]:
         entered = time.perf_counter(), time.process_time()
         if predict and step >= burn_in:
-            scores = sample.predict_score(nothing, test)
+            scores = sample.predict_score(asked, test)
             if probit:
                 scores = levels[0] + ndtr(scores[:, None] - sample.cutpoints[0]) @ np.diff(levels)
             total[:] += scores
@@ -113,7 +127,8 @@ def myfm(
     model = (myfm.MyFMOrderedProbit if probit else myfm.MyFMRegressor)(rank=rank, random_seed=42)
     options = {"n_iter": iterations, "n_kept_samples": 1, "group_shapes": groups}
     with clock() as found:
-        model.fit(None, numbers if probit else data.values, train, callback=callback, **options)
+        targets = numbers if probit else data.values
+        model.fit(own_columns[:count], targets, train, callback=callback, **options)
     wall, cpu = np.median([after[0] - before[1] for before, after in pairwise(marks)], axis=0)
     found |= {"sweep_wall": wall, "sweep_cpu": cpu}
     return found | ({"predictions": total / (iterations - burn_in)} if predict else {})

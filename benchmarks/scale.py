@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from benchmarks import table
 from benchmarks.bench import process, workflow
+from benchmarks.made_up import Tables, describe
 from benchmarks.table import Row, megabytes, ratio, seconds
 from benchmarks.worker import Found
 from blendrec.config import merged, preset
@@ -24,14 +25,19 @@ class Size(NamedTuple):
 CIL = Size(10_000, 1_000, 1_200_000, 1_200_000)
 TINY = Size(200, 60, 3_000, 600)
 SWEEPS = 5
+MODEL = "results/model"
 
 
-def _run(options: Any, size: Size, config: dict[str, Any], *targets: str) -> Found:
+def _run(
+    options: Any, size: Size, config: dict[str, Any], *targets: str, described: Tables | None = None
+) -> Found:
     with TemporaryDirectory() as scratch:
         out, flags = Path(scratch), (f"--{key}={value}" for key, value in size._asdict().items())
         process(sys.executable, "-m", "blendrec.synthetic", out / "data", *flags)
         queries = "data/synthetic_queries.csv" if size.queries else None
         files = {"data": {"ratings": "data/synthetic_ratings.csv", "queries": queries}}
+        if described:
+            files["data"] |= describe(out / "data", described)
         return workflow(out, merged(config, files), options.cores, *targets)
 
 
@@ -88,8 +94,30 @@ def sparse(options: Any) -> Iterator[Row]:
     return _rows(*_measure(options, Size(1_000_000, 200_000, 5_000_000), {}))
 
 
+def signals(options: Any) -> Iterator[Row]:
+    """The fit of the saved model, without and with times and features, at three sizes."""
+    sizes = [Size(3_000, 1_000, 100_000), Size(*CIL[:3]), Size(*(10 * count for count in CIL[:3]))]
+    _run(options, TINY, {}, MODEL, described=Tables(TINY.items, words=5))
+    for size in [TINY] if options.quick else sizes:
+        chains = {name: own for name, own in preset(None)["models"].items() if "iterations" in own}
+        share = 4 if size is sizes[-1] else 1
+        config = {
+            "models": {x: {"iterations": own["iterations"] // share} for x, own in chains.items()}
+        }
+        plain = _run(options, size, config, MODEL)
+        full = _run(options, size, config, MODEL, described=Tables(size.items, words=30))
+        yield next(_rows(size, plain))
+        yield next(_rows(size, full, plain)) | {"Job": "The same with times and features"}
+
+
+def text(options: Any) -> Iterator[Row]:
+    """The default run on a catalogue of a million items, each with 100 words."""
+    size, listed = (TINY, 300) if options.quick else (Size(10_000, 50_000, 500_000), 1_000_000)
+    return _rows(size, _run(options, size, {}, described=Tables(listed, words=100)))
+
+
 def main() -> None:
-    cases = {case.__name__: case for case in (tenfold, netflix, sparse)}
+    cases = {case.__name__: case for case in (tenfold, netflix, sparse, signals, text)}
     parser = table.parser("python -m benchmarks.scale", __doc__, cases)
     parser.add_argument("--cores", type=int, default=2)
     options = parser.parse_args()
