@@ -1,20 +1,14 @@
 """What dates and features are worth on three tasks. Rewrites a table in docs/signals.md."""
 
-import argparse
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import blendrec
-from benchmarks.bench import ROOT, SMALL, SPARSE, Bench
-from benchmarks.table import publish
-from blendrec.data.dataset import index_pairs
+from benchmarks.small_sets import by_biases, write_table
 from blendrec.data.splits import SplitSettings, make_split
 from blendrec.evaluation import metrics
-from blendrec.reading.ratings import read_ratings
 
 HEADER = [
     "Data",
@@ -47,8 +41,7 @@ def _predictions(
     found, asked = {}, (held, held.drop(columns="timestamp"))
     for label, model in _fits(train, items):
         if not found:
-            pairs = index_pairs(held, model.catalogue.users, model.catalogue.items)
-            found["Biases alone"] = [model.ensemble.predict(pairs)["biases"]["prediction"]] * 2
+            found["Biases alone"] = [by_biases(model, held)] * 2
         found[label] = [model.predict(own)["prediction"].to_numpy() for own in asked]
     return found
 
@@ -68,17 +61,5 @@ def _rows(ratings: pd.DataFrame, items: pd.DataFrame) -> Iterator[list[str]]:
         ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m benchmarks.signals", description=__doc__)
-    options = parser.parse_args(namespace=argparse.Namespace(quick=False))
-    rows = []
-    with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), options)
-        for name in SMALL, SPARSE:
-            ratings = read_ratings(bench.file(name)).ratings
-            rows += [[name, *row] for row in _rows(ratings, bench.items(name))]
-    publish([HEADER, *rows], ROOT / "docs/signals.md", "signals")
-
-
 if __name__ == "__main__":
-    main()
+    write_table("signals", __doc__, HEADER, _rows, "docs/signals.md")

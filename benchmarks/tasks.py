@@ -1,20 +1,14 @@
 """The default blend on ids that are held out whole. Rewrites a table in docs/method.md."""
 
-import argparse
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import blendrec
-from benchmarks.bench import ROOT, SMALL, SPARSE, Bench
-from benchmarks.table import publish
-from blendrec.data.dataset import index_pairs
+from benchmarks.small_sets import by_biases, write_table
 from blendrec.evaluation import metrics
-from blendrec.reading.ratings import read_ratings
 
 HEADER = ["Data", "Held out", "RMSE", "Biases'", "Mean error", "Biases'", "90% intervals cover"]
 
@@ -41,10 +35,9 @@ def _tasks(
 def _scores(train: pd.DataFrame, held: pd.DataFrame, given: dict[str, Any]) -> list[str]:
     model = blendrec.fit(train, **given)
     found = model.predict(held)
-    pairs = index_pairs(held, model.catalogue.users, model.catalogue.items)
     ratings = held["rating"].to_numpy()
     errors = found["prediction"].to_numpy() - ratings
-    rival = model.ensemble.predict(pairs)["biases"]["prediction"] - ratings
+    rival = by_biases(model, held) - ratings
     return [
         f"{metrics.rmse(errors):.4f}",
         f"{metrics.rmse(rival):.4f}",
@@ -54,18 +47,10 @@ def _scores(train: pd.DataFrame, held: pd.DataFrame, given: dict[str, Any]) -> l
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m benchmarks.tasks", description=__doc__)
-    options = parser.parse_args(namespace=argparse.Namespace(quick=False))
-    rows = []
-    with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), options)
-        for name in SMALL, SPARSE:
-            table = read_ratings(bench.file(name)).ratings
-            for label, held, given in _tasks(table, bench.items(name)):
-                rows.append([name, label, *_scores(table[~held], table[held], given)])
-    publish([HEADER, *rows], ROOT / "docs/method.md", "tasks")
+def _rows(table: pd.DataFrame, items: pd.DataFrame) -> Iterator[list[str]]:
+    for label, held, given in _tasks(table, items):
+        yield [label, *_scores(table[~held], table[held], given)]
 
 
 if __name__ == "__main__":
-    main()
+    write_table("tasks", __doc__, HEADER, _rows, "docs/method.md")
