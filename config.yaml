@@ -3,6 +3,8 @@
 
 data:
   ratings: data/data_train.csv
+  # ratings, or events: clicks, purchases, plays. auto is events if no column is the rating.
+  feedback: auto
   # The pairs to predict; null for none.
   queries: data/sampleSubmission.csv
   # true only if every query pair was really rated, and just its value is withheld.
@@ -15,9 +17,12 @@ data:
   users: null
 
 split:
-  # random, user (the same share of each user), time (the latest), or file (with `file:`).
-  method: random
+  # random, user (the same share of each user), time (the latest), last (each user's last), or file
+  # (with `file:`). auto scores ratings on a random share, and lists on the future if there are times.
+  method: auto
   holdout: 0.2
+  # The share of the latest events that is one period for lists.
+  period: 0.1
   seed: 42
   folds: 5
 
@@ -57,8 +62,24 @@ blend:
   # folds fits the weights on out-of-fold predictions: more rows, for a fit per fold.
   fit_on: holdout
 
+# What makes lists, as under `models`. One that needs times, features or repeats is used if it has them.
+rankers:
+  trending: {family: trending}
+  ease: {family: ease}
+  fresh_ease: {family: ease, fresh: 1}
+  graph: {family: graph}
+  ials: {family: ials}
+  next_item: {family: next_item}
+  transitions: {family: transitions}
+  own: {family: own}
+  content: {family: content}
+
 recommend:
   n: 10
+  # The rankers to blend. auto is each that suits the data, except those of a grid.
+  members: auto
+  # true lets a list hold what the user has had before, as a grocer's would.
+  repeats: false
   # chance: of picking the item and liking it. rating: the predicted rating alone.
   order: chance
 

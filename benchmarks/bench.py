@@ -16,10 +16,12 @@ import pandas as pd
 import yaml
 
 from benchmarks.neural import holdout as indexed_holdout
-from benchmarks.worker import LIST_LENGTH, Data, Found
+from benchmarks.worker import Data, Found
+from blendrec.data.histories import Histories
 from blendrec.errors import BlendrecError
 from blendrec.evaluation import metrics
-from blendrec.evaluation.lists import list_quality
+from blendrec.evaluation.lists import user_scores
+from blendrec.kernels.sparse import Rows
 from blendrec.storage.files import read_json
 from blendrec.synthetic import write_synthetic
 
@@ -154,7 +156,14 @@ class Bench:
         data, truth = self.split(name)
         keep = (truth > liked) & (data.test_users < len(top))
         relevant = data.test_users[keep], data.test_items[keep]
-        users = np.unique(relevant[0])
-        rows, slots = np.nonzero(top[users] >= 0)
-        lists = {"user": users[rows], "rank": slots + 1, "item": top[users[rows], slots]}
-        return list_quality([lists], users, relevant, LIST_LENGTH, int(data.shape[1]))["ndcg"]
+        wanted = Histories.of(*relevant, tuple(data.shape)).pattern
+        users = np.flatnonzero(wanted.counts)
+        return mean_ndcg(top[users], wanted.take(users))
+
+
+def mean_ndcg(top: np.ndarray, relevant: Rows) -> float:
+    """`top` has a list for each row of `relevant`, with -1 where it is short."""
+    count, n = top.shape
+    ones = np.ones(top.size, np.float32)
+    lists = Rows(n * np.arange(count + 1), top.astype(np.int32).ravel(), ones, relevant.width)
+    return float(user_scores(lists.where(lists.columns >= 0), relevant, n)["ndcg"].mean())

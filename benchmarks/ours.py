@@ -100,7 +100,7 @@ def lists(data: Data, model: str) -> Found:
         table = loaded.recommend(n=LIST_LENGTH)
     top = np.full((data.shape[0] - 1, LIST_LENGTH), -1)
     top[table["user"].astype(int), table["rank"] - 1] = table["item"].astype(int)
-    return found | {"lists": top, "liked": loaded.ranker.liked}
+    return found | {"lists": top, "liked": loaded.lister.liked}
 
 
 def serve(data: Data, model: str) -> Found:

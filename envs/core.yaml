@@ -3,6 +3,7 @@ channels: [conda-forge]
 dependencies:
   - python=3.12
   - jinja2>=3.1
+  - lightgbm>=4.5
   - matplotlib-base>=3.9
   - numba>=0.61,<0.69
   - numpy>=2.0

@@ -18,6 +18,7 @@ QUICK = {
 }
 DEFAULTS = {name: preset(None)["models"][name] for name in preset(None)["blend"]["members"]}
 SHORT_CHAINS = {name: {"iterations": 30} for name in DEFAULTS if DEFAULTS[name]["family"] == "bfm"}
+NO_RANKERS = {"rankers": dict.fromkeys(preset(None)["rankers"])}  # Where lists do not matter.
 MODELS = {
     family: {"family": family} | QUICK.get(family, {})
     for family, entry in FAMILIES.items()

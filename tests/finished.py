@@ -14,7 +14,7 @@ def finished(tmp_path_factory):
 @cache
 def _run(folder):
     """The last two queries have an unknown user and an unknown item."""
-    project = Project(folder)
+    project = Project(folder, {"rankers": {"ease": {"family": "ease"}}})
     with project.queries.open("a") as file:
         file.write("r999_c1,3\nr1_c999,3\n")
     project.run()

@@ -18,6 +18,8 @@ QUICK = {
     "data": {"ratings": "data/synthetic_ratings.csv", "queries": "data/synthetic_queries.csv"},
     "split": {"folds": 2},
     "models": {"pattern_ordinal": {"iterations": 30}, "pattern_gaussian": {"iterations": 30}},
+    # Each ranker is a job per split. tests/workflow/test_events.py runs them all.
+    "rankers": dict.fromkeys(preset(None)["rankers"]),
 }
 # Where the models do not matter, this saves the pattern stage and all other fits.
 BIASES_ONLY = {

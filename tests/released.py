@@ -10,7 +10,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
-from every_family import DEFAULTS, MODELS
+from every_family import DEFAULTS, MODELS, NO_RANKERS
 
 import blendrec
 from blendrec.blend import BLENDERS
@@ -34,6 +34,12 @@ def members_of(model, table):
 
 def answers(model):
     """Old zips hold these tables, so a question may be added here but not changed."""
+    if model.blend is None:
+        return {
+            "by_chance": model.recommend([1, 2, 99], 3),
+            "similar": model.similar([1, 2], 3),
+            "folded_in_list": model.fold_in([1, 2, 3]).recommend(n=3),
+        }
     pairs = PAIRS.to_frame(index=False)
     members = members_of(model, pairs.astype(str))
     folded = model.fold_in({1: 5, 2: 1, 3: 4, 4: 4, 5: 2})
@@ -54,10 +60,16 @@ def write(path):
     with tempfile.TemporaryDirectory() as folder, ZipFile(path, "x", ZIP_DEFLATED) as archive:
         for name, blend in BLENDS.items():
             config = {"models": {own: MODELS[own] for own in blend["members"]}, "blend": blend}
+            config |= {} if name == "default" else NO_RANKERS
             model = blendrec.fit(ratings[:200], config, rated_queries=ratings[200:], items=titles)
             model.save(Path(folder, name, "model"))
             for question, table in answers(model).items():
                 table.to_csv(Path(folder, name, f"{question}.csv"), index=False)
+        events = ratings.drop(columns="rating").assign(timestamp=1e9 + ratings.index)
+        model = blendrec.fit(events, {"recommend": {"repeats": True}}, items=titles)
+        model.save(Path(folder, "events", "model"))
+        for question, table in answers(model).items():
+            table.to_csv(Path(folder, "events", f"{question}.csv"), index=False)
         for file in sorted(own for own in Path(folder).rglob("*") if own.is_file()):
             archive.write(file, file.relative_to(folder))
 

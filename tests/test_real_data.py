@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from every_family import NO_RANKERS
 from released import members_of
 
 import blendrec
@@ -14,14 +15,14 @@ ITEMS = {"ml": SETS["ml"], "tweets": "movietweetings/movies.dat"}
 
 def test_the_competitions_holdout(real_data):
     ratings, sample = (real_data / f"cil/{x}.csv.zip" for x in ("data_train", "sampleSubmission"))
-    assert blendrec.fit(ratings, rated_queries=sample).score["rmse"] <= 0.9495
+    assert blendrec.fit(ratings, NO_RANKERS, rated_queries=sample).score["rmse"] <= 0.9495
 
 
 @pytest.mark.parametrize(
     ("name", "most"), [("ml", (0.760, 0.803, 0.785)), ("tweets", (1.490, 1.76, 1.493))]
 )
 def test_a_random_holdout(real_data, name, most):
-    score = blendrec.fit(real_data / SETS[name], items=real_data / ITEMS[name]).score
+    score = blendrec.fit(real_data / SETS[name], NO_RANKERS, items=real_data / ITEMS[name]).score
     np.testing.assert_array_less([score[x] for x in ("rmse", "rmse_new_item", "rmse_now")], most)
     assert 0.89 < score["coverage_90"] < 0.93
 
@@ -41,7 +42,7 @@ def test_new_ids_and_the_future_are_no_worse_than_biases(real_data, name, task, 
         ids = table[task].cat.categories
         held = table[task].isin(np.random.default_rng(0).choice(ids, len(ids) // 4, replace=False))
     short = {name: {"iterations": 60} for name in ("pattern_ordinal", "pattern_gaussian")}
-    config = {"models": short, "blend": {"repeats": 1}}
+    config = {"models": short, "blend": {"repeats": 1}} | NO_RANKERS
     model = blendrec.fit(table[~held], config, items=real_data / ITEMS[name] if described else None)
     for pairs in table[held], table[held].drop(columns="timestamp"):
         rival = members_of(model, pairs)["biases"]["prediction"] - pairs["rating"]

@@ -1,16 +1,19 @@
 """The workflow's steps in one call, in memory, for notebooks."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from blendrec import parallel
 from blendrec.config import Config
 from blendrec.config import preset as read_preset
 from blendrec.errors import BlendrecError
+from blendrec.reading.ratings import look_at
+from blendrec.reading.traits import Traits
 from blendrec.runtime.progress import log
 from blendrec.serving.recommender import Recommender
 from blendrec.serving.requests import Table
-from blendrec.steps.graph import Steps
+from blendrec.steps.list_graph import Steps
 from blendrec.steps.step import compute
 
 ARGUMENTS = {
@@ -56,6 +59,11 @@ class _StepsOnTables(Steps):
     def queries_are_rated(self) -> bool:
         return bool(self.sources("data.queries"))
 
+    @cached_property
+    def traits(self) -> Traits:
+        data = self.config.data
+        return look_at(self.sources("data.ratings")[0], data.format, data.feedback)
+
 
 def _several(given: Table | Sequence[Table] | None) -> list[Table]:
     if given is None:
@@ -77,7 +85,8 @@ def fit(
     """Fit the blend as the workflow would, and return a `Recommender`. Nothing is written.
 
     Args:
-        ratings: A DataFrame or a file with users, items, ratings and perhaps times.
+        ratings: A DataFrame or a file with users, items, and perhaps ratings and times. With no
+            rating, the rows are events, which may repeat and have a weight.
         config: Overrides of config.yaml, without the keys that name input files.
         preset: The name of a preset for `config` to override.
         interactions: A table of pairs without ratings, or several.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from blendrec.errors import ERROR_PREFIX, BlendrecError
-from blendrec.reading.options import FileOptions
+from blendrec.reading.options import Feedback, FileOptions
 
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -42,8 +42,10 @@ def _run(args: argparse.Namespace) -> int:
 
     own = read_yaml(args.config) if args.config else {}
     config = preset(args.preset, {"data": {"queries": None}}, own)
-    files = "ratings", "queries", "users", "items", "interactions"
-    given = {key: getattr(args, key) for key in files if getattr(args, key)}
+    keys = "ratings", "feedback", "queries", "users", "items", "interactions"
+    given = {key: getattr(args, key) for key in keys if getattr(args, key)}
+    if args.repeats:
+        config = merged(config, {"recommend": {"repeats": True}})
     config = merged(config, {"data": given | {"format": _given_options(args)}})
     targets = ["all", *(f"results/{name}" for name in args.also)]
     cores = args.cores or usable_cores()
@@ -56,7 +58,7 @@ def _run(args: argparse.Namespace) -> int:
 def _inspect(args: argparse.Namespace) -> None:
     from blendrec.reading.ratings import read_ratings
 
-    summary = read_ratings(args.file, _file_options(args)).summary
+    summary = read_ratings(args.file, _file_options(args), args.feedback or "auto").summary
     print(json.dumps(summary.as_json(), indent=1) if args.json else summary.text())
 
 
@@ -99,13 +101,14 @@ def _parser() -> argparse.ArgumentParser:
         own.set_defaults(action=action)
         return own
 
-    summary = "From ratings to a leaderboard, a saved model and lists."
+    summary = "From ratings or events to a leaderboard, a saved model and lists."
     run = command("run", _run, summary, epilog="Arguments after -- go to Snakemake.")
     run.add_argument("ratings", metavar="RATINGS")
     run.add_argument("--queries", metavar="FILE", help="Pairs to predict, for submission.csv.")
     run.add_argument("--items", metavar="FILE", action="append", help="Titles and features.")
     run.add_argument("--users", metavar="FILE", action="append", help="Features of users.")
     run.add_argument("--interactions", metavar="FILE", action="append", help="Unrated pairs.")
+    run.add_argument("--repeats", action="store_true", help="Recommend what users have had, too.")
     run.add_argument("--out", metavar="DIR", type=Path, default=Path(), help="Gets results/.")
     run.add_argument("--preset", metavar="NAME", help="A file of presets/, such as paper.")
     run.add_argument("--config", metavar="FILE", type=Path, help="Overrides of config.yaml.")
@@ -113,14 +116,14 @@ def _parser() -> argparse.ArgumentParser:
     more = "A further result to make, such as report.html or cv.csv."
     run.add_argument("--also", metavar="NAME", action="append", default=[], help=more)
 
-    inspect = command("inspect", _inspect, "Show how a ratings file is read.")
+    inspect = command("inspect", _inspect, "Show how a file of ratings or events is read.")
     inspect.add_argument("file", metavar="FILE")
     inspect.add_argument("--json", action="store_true")
 
     recommend = command("recommend", _recommend, "Print a user's top items, as CSV.")
     who = recommend.add_mutually_exclusive_group(required=True)
     who.add_argument("--user", metavar="ID")
-    who.add_argument("--ratings", metavar="FILE", help="A new user's items and ratings.")
+    who.add_argument("--ratings", metavar="FILE", help="A new user's ratings or events.")
     recommend.add_argument("--order", choices=["chance", "rating"], default="chance")
 
     similar = command("similar", _similar, "Print the items most like one item, as CSV.")
@@ -129,6 +132,9 @@ def _parser() -> argparse.ArgumentParser:
     for own in recommend, similar:
         own.add_argument("model", metavar="MODEL_DIR", help="Such as results/model.")
         own.add_argument("-n", type=_count, default=10, help="The length of the list.")
+    kinds = "By default it is events if no column is the rating."
+    for own in run, inspect:
+        own.add_argument("--feedback", choices=get_args(Feedback), help=kinds)
     for own in run, inspect, recommend:
         _add_file_options(own)
     return parser

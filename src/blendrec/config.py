@@ -16,9 +16,9 @@ from blendrec.blend.comparing import CompareSettings
 from blendrec.data.splits import INNER, SplitSettings
 from blendrec.errors import BlendrecError
 from blendrec.models import FAMILIES
-from blendrec.models.base import Params
+from blendrec.rankers import RANKERS
 from blendrec.rankers.settings import RecommendSettings
-from blendrec.reading.options import FileOptions, TableOptions
+from blendrec.reading.options import Feedback, FileOptions, TableOptions
 from blendrec.settings import Settings, suggestion, validate
 
 _PACKAGE = Path(__file__).parent
@@ -27,10 +27,16 @@ WORKFLOW = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE
 
 MODEL_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
 MOST_MODELS = 10_000
+SECTIONS = {
+    "models": (FAMILIES, ["blend"]),
+    "rankers": (RANKERS, ["blend", "chance", "rating", "popularity"]),
+}
+"""Each one's families, and the names that its tables keep for other rows."""
 
 
 class DataSettings(Settings):
     ratings: str
+    feedback: Feedback = "auto"
     queries: str | None = None
     queries_are_rated: bool | Literal["auto"] = "auto"
     interactions: list[str] = Field(default_factory=list)
@@ -60,6 +66,7 @@ class Sections(Settings):
     data: DataSettings
     split: SplitSettings = Field(default_factory=SplitSettings)
     models: dict[str, dict[str, Any] | None]
+    rankers: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
     blend: BlendSettings
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
     compare: CompareSettings = Field(default_factory=CompareSettings)
@@ -69,56 +76,79 @@ class Sections(Settings):
     threads: int = Field(8, ge=1)
 
 
-class ModelSpec(NamedTuple):
+class Spec(NamedTuple):
+    """A model or a ranker."""
+
     family: str
-    params: Params
-    grid: str | None = None  # The entry whose grid made this model.
+    params: Any  # The family's `Params`.
+    grid: str | None = None  # The entry whose grid made it.
 
 
-def _variants(name: str, grid: Any, room: int) -> dict[str, dict[str, Any]]:
+def _variants(key: str, grid: Any, room: int) -> dict[str, dict[str, Any]]:
     """Names and settings from a product of lists, or from a list of such products."""
-    variants: dict[str, dict[str, Any]] = {}
+    name, variants = key.partition(".")[2], dict[str, dict[str, Any]]()
     for product in grid if grid and isinstance(grid, list) else [grid]:
         lists = isinstance(product, dict) and all(isinstance(x, list) for x in product.values())
         if not lists or not product or not all(product.values()):
-            raise BlendrecError(f"Config key `models.{name}.grid`: give each setting a list.")
+            raise BlendrecError(f"Config key `{key}.grid`: give each setting a list.")
         count = len(variants) + math.prod(map(len, product.values()))
         if count > room:
             raise BlendrecError(
-                f"Config key `models.{name}.grid`: it makes {count:,} models or more, and a config "
+                f"Config key `{key}.grid`: it makes {count:,} models or more, and a config "
                 f"can have {MOST_MODELS:,} in all. Give fewer values."
             )
         keys = sorted(product, key=str)
-        for values in itertools.product(*(product[key] for key in keys)):
+        for values in itertools.product(*(product[own] for own in keys)):
             words = ("+".join(map(str, x)) or "none" if isinstance(x, list) else x for x in values)
             label = "_".join([name, *(str(word).lower() for word in words)])
             if label in variants:
-                raise BlendrecError(f"Config key `models.{name}.grid`: two models are `{label}`.")
+                raise BlendrecError(f"Config key `{key}.grid`: two models are `{label}`.")
             variants[label] = dict(zip(keys, values, strict=True))
     return variants
 
 
-def _models(entries: Mapping[str, dict[str, Any] | None]) -> dict[str, ModelSpec]:
-    models: dict[str, ModelSpec] = {}
+def _specs(section: str, entries: Mapping[str, dict[str, Any] | None]) -> dict[str, Spec]:
+    """The `models` or the `rankers`."""
+    (families, reserved), specs = SECTIONS[section], dict[str, Spec]()
     for entry, given in sorted((name, dict(x)) for name, x in entries.items() if x is not None):
-        grid = given.pop("grid", None)
-        room = MOST_MODELS - len(models)
-        variants = {entry: {}} if grid is None else _variants(entry, grid, room)
+        key, grid = f"{section}.{entry}", given.pop("grid", None)
+        variants = {entry: {}} if grid is None else _variants(key, grid, MOST_MODELS - len(specs))
         for name, varied in variants.items():
-            if not re.fullmatch(MODEL_NAME, name) or name == "blend" or name in models:
+            if not re.fullmatch(MODEL_NAME, name) or name in reserved or name in specs:
                 raise BlendrecError(
-                    f"Config key `models.{name}`: a model needs a name of its own, other than "
-                    "`blend`, made of letters, digits and _.+-"
+                    f"Config key `{section}.{name}`: a {section[:-1]} needs a name of its own, "
+                    f"other than `{'`, `'.join(reserved)}`, made of letters, digits and _.+-"
                 )
             settings = given | varied
             family = str(settings.pop("family", None) or "")
-            if family not in FAMILIES:
+            if family not in families:
                 problem = f"`{family}` is not a family." if family else "it is missing."
-                hint = suggestion(family, FAMILIES)
-                raise BlendrecError(f"Config key `models.{entry}.family`: {problem}{hint}")
-            params = validate(FAMILIES[family].load().Params, settings, f"models.{entry}")
-            models[name] = ModelSpec(family, params, None if grid is None else entry)
-    return models
+                hint = suggestion(family, families)
+                raise BlendrecError(f"Config key `{key}.family`: {problem}{hint}")
+            params = validate(families[family].load().Params, settings, key)
+            specs[name] = Spec(family, params, None if grid is None else entry)
+    return specs
+
+
+def _rankers(sections: Sections) -> dict[str, Spec]:
+    shared = sections.recommend.picker.model_dump(include={"head", "ridge"}, exclude_none=True)
+    entries = {
+        name: shared | own if own and own.get("family") == "ease" else own
+        for name, own in sections.rankers.items()
+    }
+    return _specs("rankers", entries)
+
+
+def _chosen(names: list[str], specs: Mapping[str, Spec], key: str, noun: str) -> list[str]:
+    """Sorted and without repeats. A grid's name stands for all that it made."""
+    chosen = set()
+    for name in names:
+        found = {own for own, spec in specs.items() if name in (own, spec.grid)}
+        if not found:
+            hint = suggestion(name, specs)
+            raise BlendrecError(f"Config key `{key}`: there is no {noun} `{name}`.{hint}")
+        chosen |= found
+    return sorted(chosen)
 
 
 def _with_nulls(given: Any) -> Any:
@@ -134,7 +164,10 @@ class Config:
     def __init__(self, given: Mapping[str, Any]) -> None:
         self.sections = sections = validate(Sections, _with_nulls(given))
         self.data, self.split, self.recommend = sections.data, sections.split, sections.recommend
-        self.models = _models(sections.models)
+        self.models, self.rankers = _specs("models", sections.models), _rankers(sections)
+        self.list_members = None  # They follow from the data.
+        if (named := sections.recommend.members) != "auto":
+            self.list_members = _chosen(named, self.rankers, "recommend.members", "ranker")
         members = self.select(sections.blend.members, "blend.members")
         self.blend = BlendSettings(**sections.blend.of(sections.blend.method, members))
         self.sweep: list[str] = self.select(sections.paper.sweep, "paper.sweep")
@@ -148,15 +181,9 @@ class Config:
         self.cv = self.select(sections.evaluate.cv, "evaluate.cv")
 
     def select(self, names: list[str] | Literal["all"], key: str) -> list[str]:
-        """Models by name, sorted and without repeats. A grid's name stands for all its models."""
-        chosen = set(self.models) - set(self.sweep) if names == "all" else set()
-        for name in [] if names == "all" else names:
-            found = {own for own, model in self.models.items() if name in (own, model.grid)}
-            if not found:
-                hint = suggestion(name, self.models)
-                raise BlendrecError(f"Config key `{key}`: there is no model `{name}`.{hint}")
-            chosen |= found
-        return sorted(chosen)
+        if names == "all":
+            return sorted(set(self.models) - set(self.sweep))
+        return _chosen(names, self.models, key, "model")
 
     def blend_splits(self) -> list[str]:
         """The splits that the blend learns on.

@@ -60,10 +60,12 @@ def run(work: Callable[[int, int], object], bounds: Sequence[int] | Ints) -> lis
     pending = iter(range(len(results)))
 
     def drain() -> None:
+        token = _threads.set(1 if len(results) > 1 else thread_count())  # For a `run` inside.
         try:
             for task in pending:
                 results[task] = work(edges[task], edges[task + 1])
         finally:
+            _threads.reset(token)
             list(pending)  # After an error or Ctrl-C, leave the other threads nothing to start.
 
     others = thread_count() - 1

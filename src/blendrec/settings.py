@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, TypeVar, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from blendrec.errors import BlendrecError
 
@@ -20,6 +20,16 @@ class Settings(BaseModel):
         """A short name that equal settings share, whatever their key order or spelling."""
         text = json.dumps(self.model_dump(mode="json"), sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+class FamilySettings(Settings):
+    """Keys may be spelled with -isation or -ization."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _either_spelling(cls, given: dict[Any, Any]) -> dict[Any, Any]:
+        spellings = {key.replace("isation", "ization"): key for key in cls.model_fields}
+        return {spellings.get(key, key): value for key, value in given.items()}
 
 
 S = TypeVar("S", bound=Settings)

@@ -5,11 +5,12 @@ import pytest
 
 from blendrec.data.dataset import Dataset
 from blendrec.kernels.linalg import centred_directions
+from blendrec.kernels.sparse import restricted
 from blendrec.models.bfm.neighbours import EFFECT_VARIANCE, SHARPNESS, Neighbours
 from blendrec.models.bfm.residuals import Residuals
 from blendrec.ratings import KnownPairs, Pairs, Ratings
 from blendrec.stages.pattern import Pattern, PatternParams
-from blendrec.stages.pattern.ease import Ease, restricted
+from blendrec.stages.pattern.ease import Ease
 from blendrec.synthetic import synthetic_ratings
 
 

@@ -1,10 +1,13 @@
 """Numbers that are no ratings stop the reading, and ordinary scales do not."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from blendrec.reading.history import read_history
+from blendrec.reading.ratings import read_ratings
 
 
 def table(values):
@@ -133,11 +136,12 @@ def test_unnamed_running_numbers_are_not_ratings(refusal):
         "Id\nr7_c3\nr7_c4\nr8_c3\n",
     ],
 )
-def test_a_leftover_column_is_not_the_rating(refusal, text):
-    message = refusal(text)
-    assert "3 events without ratings" in message
-    assert "--interactions" in message
-    assert "`rating_column`" in message
+def test_a_leftover_column_is_not_the_rating(read, refusal, rows, text):
+    found = read(text)
+    assert found.summary.feedback == "events" and "rating" not in found.ratings
+    assert rows(found.ratings[["user", "item"]]) == [("7", "3"), ("7", "4"), ("8", "3")]
+    message = refusal(text, reader=partial(read_ratings, feedback="ratings"))
+    assert "3 events without ratings" in message and "`rating_column`" in message
 
 
 def test_an_option_makes_any_column_the_rating(triples, refusal):

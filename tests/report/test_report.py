@@ -159,7 +159,8 @@ def test_any_number_of_plain_models(project, browse, count):
         leaderboard=pd.concat([board[board["model"] == "blend"], *rows]),
         cv=None,
         weights=project.table("blend/weights.csv").dropna(),
-        ranking=project.table("ranking.csv")[:0],
+        queries_are_rated=False,
+        lists={"blend": "popularity", "table": [], "shown": []},
         records={f"models/{name}/holdout": record for name in [*names, "unlisted"]},
         needs={"write_report": []},
     )

@@ -17,7 +17,7 @@ def ratings():
 @pytest.fixture(scope="session")
 def model(ratings):
     """The default blend. EASE covers only part of the catalogue, as it does on large data."""
-    return blendrec.fit(ratings, {"models": SHORT_CHAINS, "recommend": {"picker": {"head": 40}}})
+    return blendrec.fit(ratings, {"models": SHORT_CHAINS, "rankers": {"ease": {"head": 40}}})
 
 
 @pytest.fixture(scope="session")

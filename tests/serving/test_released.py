@@ -30,7 +30,9 @@ def families_of(model):
     return {member["family"] for member in read_tree(model)["ensemble"]["members"].values()}
 
 
-@pytest.mark.parametrize(("name", "blend"), RELEASED + [("next", own) for own in released.BLENDS])
+@pytest.mark.parametrize(
+    ("name", "blend"), RELEASED + [("next", own) for own in (*released.BLENDS, "events")]
+)
 def test_a_released_model_gives_its_answers(name, blend, request, tmp_path):
     path = request.getfixturevalue("fresh") if name == "next" else released.FOLDER / name
     assert path.stat().st_size < 500_000
@@ -43,7 +45,7 @@ def test_a_released_model_gives_its_answers(name, blend, request, tmp_path):
     for model in folder / "model", tmp_path / "again":
         answers = released.answers(blendrec.load(model))
         questions = sorted(folder.glob("*.csv"))
-        assert len(questions) >= 7
+        assert len(questions) >= (3 if blend == "events" else 7)
         for file in questions:
             found = answers[file.stem]
             expected = pd.read_csv(file, dtype=found.dtypes.to_dict())

@@ -28,7 +28,7 @@ def test_a_model_is_a_manifest_and_arrays_that_numpy_reads_without_pickle(saved)
     assert read_json(saved / "model.json") == {"format": 2}
     with np.load(saved / "blendrec.npz") as archive:
         state = json.loads(archive["state.json"])
-        parts = ["catalogue", "ensemble", "blend", "score", "ranker", "similar"]
+        parts = ["catalogue", "ensemble", "blend", "score", "lister", "similar"]
         assert list(state) == ["format", *parts]
         assert archive[state["catalogue"]["users"]["utf8"]["@array"]].tobytes().startswith(b"123")
 

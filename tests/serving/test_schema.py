@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 import released
 from every_family import MODELS
+from shopping import EVERY_RANKER, shopping
 
 import blendrec
 from blendrec.blend import BLENDERS
 from blendrec.models import FAMILIES
+from blendrec.rankers import RANKERS
 from blendrec.serving.saved import folder, schema
 from blendrec.stages import STAGES
 from blendrec.storage import store
@@ -24,7 +26,12 @@ PLAIN = {
     "settings": dict,
     "json": list | dict,
 }
-TABLES = {"Model": ("family", FAMILIES), "Stage": ("name", STAGES), "Blender": ("method", BLENDERS)}
+TABLES = {
+    "Model": ("family", FAMILIES),
+    "Stage": ("name", STAGES),
+    "Blender": ("method", BLENDERS),
+    "Ranker": ("family", RANKERS),
+}
 
 
 def check(value, stated, parent=None):
@@ -50,6 +57,14 @@ def test_a_saved_model_is_as_the_schema_says(blend, ratings, tmp_path):
     blendrec.fit(ratings[:300], {"models": models, "blend": blend}).save(tmp_path)
     check(folder.read_tree(tmp_path), "Recommender")
     assert "blendrec" not in np.load(tmp_path / "blendrec.npz")["state.json"].decode()
+
+
+def test_so_is_one_of_events_with_every_ranker(tmp_path):
+    events, items = shopping()
+    blendrec.fit(events, EVERY_RANKER, items=items).save(tmp_path)
+    tree = folder.read_tree(tmp_path)
+    check(tree, "Recommender")
+    assert {own["family"] for own in tree["lister"]["panel"]["rankers"].values()} == set(RANKERS)
 
 
 def test_so_is_a_migrated_one(old):

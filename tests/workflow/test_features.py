@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import yaml
+from every_family import NO_RANKERS
 from planted import QUICK, planted
 
 import blendrec
@@ -26,7 +27,7 @@ def test_a_run_with_times_and_features(tmp_path):
     }
     for name, table in tables.items():
         table.to_csv(tmp_path / f"{name}.csv", index=False)
-    (tmp_path / "quick.yaml").write_text(yaml.safe_dump(QUICK))
+    (tmp_path / "quick.yaml").write_text(yaml.safe_dump(QUICK | NO_RANKERS))
 
     def run(*words):
         files = [f"--{name}={name}.csv" for name in ("queries", "users", "items")]

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 from awkward import AWKWARD, guarded
+from every_family import NO_RANKERS
 from finished import finished, query_pairs
 from pandas.testing import assert_frame_equal
 
@@ -73,9 +74,8 @@ def test_the_saved_model_needs_nothing_else(done, tmp_path):
 
 
 def test_the_api_gives_the_workflows_model(done):
-    model = blendrec.fit(
-        done.ratings, {"models": done.config["models"]}, rated_queries=done.queries
-    )
+    config = {key: done.config[key] for key in ("models", "rankers")}
+    model = blendrec.fit(done.ratings, config, rated_queries=done.queries)
     saved = blendrec.load(done.results / "model")
     assert_frame_equal(model.predict(done.queries), saved.predict(done.queries), check_exact=True)
     assert_frame_equal(model.recommend(), saved.recommend())
@@ -99,7 +99,7 @@ class TestAUsersOwnFiles:
         "split": {"folds": 2},
         "models": dict.fromkeys(set(preset(None)["models"]) - {"biases"}),
         "blend": {"members": ["biases"], "method": "linear", "fit_on": "folds"},
-    }
+    } | NO_RANKERS
     NEXT: ClassVar = dict(zip(AWKWARD, np.roll(AWKWARD, -1).tolist(), strict=True))
 
     @pytest.fixture(scope="class")

@@ -8,6 +8,7 @@ from blendrec.blend import BLENDERS
 from blendrec.config import MODEL_NAME, Config
 from blendrec.errors import ERROR_PREFIX, BlendrecError
 from blendrec.models import FAMILIES
+from blendrec.rankers import RANKERS
 from blendrec.runtime.memory import own_limit
 from blendrec.stages import STAGES
 from blendrec.workflow import guards, stale

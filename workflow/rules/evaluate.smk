@@ -1,3 +1,2 @@
 step_rule(plan.write_leaderboard, "leaderboard", tables(), table="results/leaderboard.csv")
 step_rule(plan.cross_validate, "cv", tables(), table="results/cv.csv")
-step_rule(plan.score_ranking, "ranking", tables(), members_held, lists, table="results/ranking.csv")

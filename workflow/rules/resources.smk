@@ -74,10 +74,26 @@ def features_held(stages):
     return sizing.reading_cost(path for key in keys for path in plan.sources(key))
 
 
-def members_held(wildcards):
-    models = [settings.models[name].params for name in settings.blend.members]
-    held = Cost(sum(sizing.model_cost(params).bytes for params in models), 0)
+def examples(wildcards):
+    return sizing.examples_cost()
+
+
+def rankers_held(wildcards):
+    rankers = [settings.rankers[name].params for name in plan.list_members()]
+    held = Cost(sum(sizing.ranker_cost(params).bytes for params in rankers), 0)
     return held.plus(features_held(plan.stages.values()))
+
+
+def members_held(wildcards):
+    names = settings.blend.members if plan.traits.feedback == "ratings" else []
+    held = Cost(sum(sizing.model_cost(settings.models[name].params).bytes for name in names), 0)
+    return held.plus(rankers_held(wildcards))
+
+
+def ranker_fitted(wildcards):
+    params = settings.rankers[wildcards.ranker].params
+    stages = plan.stages.values() if "features" in params.needs() else []
+    return sizing.ranker_cost(params).plus(features_held(stages))
 
 
 def stage_built(wildcards):

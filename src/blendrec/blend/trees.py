@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,29 +11,7 @@ from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.blend.base import BlendSettings
 from blendrec.blend.nonlinear import Nonlinear
-from blendrec.kernels import kernel
-
-
-class Tree(NamedTuple):
-    """By node, the root first. A row goes left if its member's prediction is at most the limit."""
-
-    left: Ints  # Negative at a leaf.
-    right: Ints
-    member: Ints
-    limit: Floats
-    value: Floats
-
-
-@kernel
-def _add_leaves(table: Floats, roots: Ints, nodes: Tree, out: Floats) -> None:
-    left, right, member, limit, value = nodes
-    for root in roots:
-        for row in range(len(table)):
-            node = root
-            while left[node] >= 0:
-                goes_left = table[row, member[node]] <= limit[node]
-                node = root + (left[node] if goes_left else right[node])
-            out[row] += value[node]
+from blendrec.kernels.trees import Tree, joined_trees, tree_sums
 
 
 @dataclass(frozen=True)
@@ -46,14 +24,10 @@ class Trees(Nonlinear):
 
     @classmethod
     def of(cls, constant: float, trees: Sequence[Tree]) -> Self:
-        roots = np.cumsum([0, *(len(tree.left) for tree in trees[:-1])])
-        columns = map(np.concatenate, zip(*trees, strict=True))
-        return cls(constant, roots, dict(zip(Tree._fields, columns, strict=True)))
+        return cls(constant, *joined_trees(trees))
 
     def apply(self, table: Floats) -> Floats:
-        out = np.full(len(table), self.constant)
-        _add_leaves(table, self.roots, tuple(self.nodes[name] for name in Tree._fields), out)
-        return out
+        return tree_sums(table, self.roots, self.nodes, self.constant)
 
 
 class Forest(Trees):

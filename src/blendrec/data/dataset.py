@@ -10,6 +10,7 @@ import pandas as pd
 
 from blendrec.arrays import Floats
 from blendrec.data.attributes import Attributes
+from blendrec.data.histories import Histories
 from blendrec.data.ids import Ids, pair_keys
 from blendrec.errors import BlendrecError
 from blendrec.ratings import FEATURE, KnownPairs, Pairs, Ratings
@@ -38,6 +39,7 @@ def index_pairs(table: pd.DataFrame, users: Ids, items: Ids) -> Pairs:
         users.indices(table["user"]),
         items.indices(table["item"]),
         times=table["timestamp"].to_numpy(np.float64) if "timestamp" in table else None,
+        weights=table["weight"].to_numpy(np.float32) if "weight" in table else None,
         circumstances={name.removeprefix(FEATURE): _column(table[name]) for name in further},
     )
 
@@ -59,9 +61,12 @@ class Dataset:
         includes_queries: bool = False,
         tables: Mapping[str, Attributes] | None = None,
     ) -> Self:
-        _check_scale(train["rating"].min(), train["rating"].max())
+        """Events have no `rating` column, and each gets the value 1."""
+        values = np.ones(len(train), np.float32)
+        if "rating" in train:
+            _check_scale(train["rating"].min(), train["rating"].max())
+            values = train["rating"].to_numpy(np.float32)
         users, items = (Ids.among(train[side], extra[side]) for side in ("user", "item"))
-        values = train["rating"].to_numpy(np.float32)
         ratings = index_pairs(train, users, items).rated(values, users.slots, items.slots)
         return cls(
             users,
@@ -96,6 +101,25 @@ class Dataset:
             return self.known
         users, items = self.listed["user"], self.listed["item"]
         return replace(self.known, n_users=users.slots, n_items=items.slots)
+
+    @cached_property
+    def histories(self) -> Histories:
+        """Every training row as an event, and each further pair as one with no time or weight."""
+        train, n_items = self.train, self.train.n_items
+        keys = np.unique(pair_keys(self.extra.users, self.extra.items, n_items))
+        if len(keys):
+            keys = keys[~np.isin(keys, pair_keys(train.users, train.items, n_items))]
+        times, weights = train.times, train.weights
+        if times is not None:
+            times = np.append(times, np.full(len(keys), np.nan))
+        if weights is not None:
+            weights = np.append(weights, np.full(len(keys), np.median(weights)))
+        users, items = (
+            np.append(train.users, keys // n_items),
+            np.append(train.items, keys % n_items),
+        )
+        shape = self.listed["user"].slots, self.listed["item"].slots
+        return Histories.of(users, items, shape, times, weights)
 
     def listed_pairs(self, table: pd.DataFrame) -> Pairs:
         return index_pairs(table, self.listed["user"], self.listed["item"])

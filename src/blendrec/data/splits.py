@@ -1,8 +1,10 @@
 """Which ratings a split trains on, which it holds out, and which pairs it may know of.
 
-A split is `holdout`, `fold0`…, `test` (every rating trains) or `ranking`: the holdout's rows, with
-the held-out pairs kept out of the pattern even when the queries are in it. `inner_holdout` and
-`inner_fold0`… are random splits of the holdout's training rows.
+A split is `holdout`, `fold0`… or `test` (every rating trains). `inner_holdout` and `inner_fold0`…
+are random splits of the holdout's training rows.
+
+Lists are scored on `ranking`, whose held-out pairs are never in the pattern. `ranking1` splits its
+training rows in the same way, `ranking2` those of `ranking1`, and so on.
 """
 
 import math
@@ -14,18 +16,27 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from blendrec.arrays import Ints, Mask
+from blendrec.arrays import Floats, Ints, Mask
+from blendrec.data.histories import is_only_order
 from blendrec.data.ids import Ids, numbered, pair_keys, stack_pairs
 from blendrec.errors import BlendrecError
 from blendrec.settings import Settings
 
 FEWEST_HELD_OUT = 2
 INNER = "inner_"
+RANKING = "ranking"
+PERIODS = 3  # The inner splits of dated lists.
+
+
+def ranking_splits(inner: int) -> list[str]:
+    """The split that scores lists, and then this many inside it, the latest first."""
+    return [f"{RANKING}{depth or ''}" for depth in range(inner + 1)]
 
 
 class SplitSettings(Settings):
-    method: Literal["random", "user", "time", "file"] = "random"
+    method: Literal["auto", "random", "user", "time", "last", "file"] = "auto"
     holdout: float = Field(0.2, gt=0, lt=1)
+    period: float = Field(0.1, gt=0, lt=1)
     seed: int = Field(42, ge=0, lt=2**32)
     folds: int = Field(5, ge=2)
     file: str | None = None
@@ -42,21 +53,24 @@ class SplitSettings(Settings):
     @property
     def is_random(self) -> bool:
         """Whether held-out ratings resemble the training ones, so that a blend may learn there."""
-        return self.method in ("random", "user")
+        return self.method in ("auto", "random", "user")
 
     def names(self) -> list[str]:
         outer = ["holdout", *self.fold_names()]
-        return ["test", "ranking", *outer, *(INNER + name for name in outer)]
+        return ["test", *ranking_splits(PERIODS), *outer, *(INNER + name for name in outer)]
 
     def affecting(self, split: str) -> "SplitSettings":
         """These settings with defaults for whatever cannot change `split`."""
         if split == "test":
             return SplitSettings()
-        if split.startswith(INNER + "fold"):
-            return self
-        if not split.startswith("fold"):
+        if split.startswith(RANKING):
             return self.model_copy(update={"folds": SplitSettings().folds})
-        method = "random" if self.method == "file" else self.method
+        method = "random" if self.method == "auto" else self.method
+        if "holdout" in split or split.startswith(INNER):
+            folds = self.folds if "fold" in split else SplitSettings().folds
+            kept = self.model_dump(include={"holdout", "seed", "file"})
+            return SplitSettings(method=method, folds=folds, **kept)
+        method = "random" if method in ("file", "last") else method
         return SplitSettings(method=method, seed=self.seed, folds=self.folds)
 
 
@@ -80,10 +94,30 @@ def fold_numbers(places: Ints, folds: int) -> Ints:
     return np.searchsorted(sizes.cumsum(), places, side="right")
 
 
-def _places_in_time(ratings: pd.DataFrame) -> Ints:
+def _times(ratings: pd.DataFrame, method: str) -> Floats:
     if "timestamp" not in ratings or ratings["timestamp"].isna().any():
-        raise BlendrecError("`split.method: time` needs a timestamp on every rating.")
-    return np.argsort(np.argsort(ratings["timestamp"].to_numpy(), kind="stable"))
+        raise BlendrecError(f"`split.method: {method}` needs a timestamp on every rating or event.")
+    return ratings["timestamp"].to_numpy()
+
+
+def _places_in_time(ratings: pd.DataFrame) -> Ints:
+    return np.argsort(np.argsort(_times(ratings, "time"), kind="stable"))
+
+
+def _latest_period(ratings: pd.DataFrame, share: float) -> Mask:
+    """Rows of one moment stay together, and those of the first always train."""
+    times = _times(ratings, "time")
+    start = np.sort(times)[-math.ceil(share * len(times))]
+    return (times >= start) & (times > times.min())
+
+
+def _last_events(ratings: pd.DataFrame) -> Mask:
+    """Each user's last moment, unless it is their only one."""
+    times = pd.Series(_times(ratings, "last"))
+    by_user = times.groupby(numbered(ratings["user"]))
+    return ((times == by_user.transform("max")) & (times > by_user.transform("min"))).to_numpy(
+        copy=True
+    )
 
 
 def _places_by_user(ratings: pd.DataFrame, seed: int) -> tuple[Ints, Ints, Ints]:
@@ -124,7 +158,9 @@ def _listed(ratings: pd.DataFrame, listed: pd.DataFrame) -> Mask:
 
 def _holdout(ratings: pd.DataFrame, settings: SplitSettings, listed: pd.DataFrame | None) -> Mask:
     count = math.ceil(settings.holdout * len(ratings))
-    if settings.method == "random":
+    if settings.method == "last":
+        return _last_events(ratings)
+    if settings.method in ("auto", "random"):
         return shuffled_places(len(ratings), settings.seed) < count
     if settings.method == "time":
         return _places_in_time(ratings) >= len(ratings) - count
@@ -146,12 +182,54 @@ def _fold(ratings: pd.DataFrame, settings: SplitSettings, number: int) -> tuple[
     return numbers != number, numbers == number
 
 
+def ranking_method(ratings: pd.DataFrame, settings: SplitSettings) -> str:
+    """How lists are split. `auto` holds out the future, if there are times."""
+    if settings.method != "auto":
+        return settings.method
+    if "timestamp" not in ratings or ratings["timestamp"].nunique() < 2:
+        return "random"
+    users, times = numbered(ratings["user"]), ratings["timestamp"].to_numpy()
+    return "last" if is_only_order(users, times) else "time"
+
+
+def ranking_rows_in_words(train: pd.DataFrame, settings: SplitSettings) -> str:
+    words = {"time": "latest period", "last": "users' last events"}
+    return words.get(ranking_method(train, settings), "holdout")
+
+
+def _ranking_rows(
+    depth: int, settings: SplitSettings, ratings: pd.DataFrame, listed: pd.DataFrame | None
+) -> tuple[Mask, Mask]:
+    """Nothing is held out of rows that cannot be split any further."""
+    train = np.ones(len(ratings), bool)
+    for level in range(depth + 1):
+        rest = ratings[train]
+        own = settings
+        if level and settings.method == "file":
+            own = settings.model_copy(update={"method": "auto"})
+        method = ranking_method(rest, own)
+        if method == "time":
+            is_asked_for = settings.method == "time" and not level
+            found = _latest_period(rest, settings.holdout if is_asked_for else settings.period)
+        else:
+            share = settings.period if level else settings.holdout
+            seed = (settings.seed + level) % 2**32
+            changes = {"method": method, "holdout": share, "seed": seed}
+            found = _holdout(rest, own.model_copy(update=changes), listed)
+        held = np.zeros_like(train)
+        held[train] = found & ~found.all()
+        train &= ~held
+    return train, held
+
+
 def _rows(
     name: str, settings: SplitSettings, ratings: pd.DataFrame, listed: pd.DataFrame | None
 ) -> tuple[Mask, Mask]:
     """The rows to train on, and the rows to score. Some may be neither."""
     if name == "test":
         return np.ones(len(ratings), bool), np.zeros(len(ratings), bool)
+    if name.startswith(RANKING):
+        return _ranking_rows(int(name.removeprefix(RANKING) or 0), settings, ratings, listed)
     if name.startswith("fold"):
         return _fold(ratings, settings, int(name.removeprefix("fold")))
     held = _holdout(ratings, settings, listed)
@@ -177,7 +255,8 @@ def make_split(
     Otherwise they are withheld, whichever other file lists them.
     """
     train, held = _rows(name, settings, ratings, listed)
-    if name != "test" and (held.sum() < FEWEST_HELD_OUT or not train.any()):
+    needs_rows = name != "test" and not name.startswith(RANKING)
+    if needs_rows and (held.sum() < FEWEST_HELD_OUT or not train.any()):
         raise BlendrecError(
             f"The {name} split has {train.sum()} ratings to fit and {held.sum()} to score. It "
             f"needs at least 1 and {FEWEST_HELD_OUT}: give more ratings, or change `split`."
@@ -191,4 +270,4 @@ def make_split(
 
 
 def includes_queries(name: str, queries_are_rated: bool) -> bool:
-    return queries_are_rated and name != "ranking"
+    return queries_are_rated and not name.startswith(RANKING)

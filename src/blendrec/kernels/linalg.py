@@ -4,6 +4,7 @@ import numpy as np
 
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
+from blendrec.errors import BlendrecError
 from blendrec.kernels import kernel, summing_kernel
 from blendrec.kernels.lanes import LANES, aligned_zeros, load, padded, splat, store
 from blendrec.kernels.sparse import Rows
@@ -58,6 +59,45 @@ def centred_directions(rows: Rows, rank: int, passes: int = 3) -> Floats:
         right = _orthonormal(sparse_product(columns, left) - np.outer(means, left.sum(axis=0)))
     _, rotation = principal_axes(sparse_product(rows, right) - means @ right, rank)
     return parallel.matmul(right, rotation.astype(np.float32))
+
+
+def leading_directions(rows: Rows, rank: int, passes: int = 8) -> Floats:
+    """About the leading right singular vectors, as columns, where singular values fall slowly.
+
+    This too is subspace iteration. Columns are made orthonormal after every second product only.
+    """
+    columns, width = rows.transposed(), min(padded(rank + rank // 8), len(rows), rows.width)
+    start = np.random.default_rng(0).standard_normal((len(rows), width), np.float32)
+    right = _orthonormal(sparse_product(columns, start))
+    for _ in range(passes):
+        right = _orthonormal(sparse_product(columns, sparse_product(rows, right)))
+    _, rotation = principal_axes(sparse_product(rows, right), rank)
+    return parallel.matmul(right, rotation.astype(np.float32))
+
+
+def ridge_inverse(gram: Floats, ridge: float | Floats, precision: type = np.float64) -> Floats:
+    """(gram + diag(ridge))⁻¹ in float32, worked out in `precision`. No entry is negative."""
+    from scipy.linalg import get_lapack_funcs
+
+    if not len(gram):
+        return gram
+    matrix: Floats = gram.astype(precision).T
+    matrix[np.diag_indices_from(matrix)] += ridge
+    norm = float(matrix.sum(axis=0).max())
+    potrf, pocon, potri = get_lapack_funcs(("potrf", "pocon", "potri"), [matrix])
+    factor, failed = potrf(matrix, overwrite_a=True)
+    if not failed:
+        # Rounding can leave a singular matrix with positive pivots, and a meaningless inverse.
+        failed = pocon(factor, norm)[0] < np.finfo(precision).eps
+    if not failed:
+        inverse, failed = potri(factor, overwrite_c=True)
+    if failed:
+        raise BlendrecError(
+            f"EASE cannot be solved with a `ridge` of {np.mean(ridge):g}, as some items' users are "
+            "too alike. Raise it, or leave it unset."
+        )
+    upper = inverse.astype(np.float32, copy=False)
+    return np.ascontiguousarray(upper + np.triu(upper, 1).T)
 
 
 @kernel

@@ -5,24 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
-from pydantic import model_validator
-
 from blendrec.arrays import Floats
 from blendrec.ratings import Pairs, Ratings
 from blendrec.runtime.cost import Cost, Shape
 from blendrec.runtime.progress import Progress
-from blendrec.settings import Settings
+from blendrec.settings import FamilySettings
 from blendrec.stages.base import StageParams
 
 
-class Params(Settings):
+class Params(FamilySettings):
     """A family's settings: every key of a `models:` entry but `family`."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _either_spelling(cls, given: dict[Any, Any]) -> dict[Any, Any]:
-        spellings = {key.replace("isation", "ization"): key for key in cls.model_fields}
-        return {spellings.get(key, key): value for key, value in given.items()}
 
     def stages(self) -> dict[str, StageParams]:
         """The stages to build first. `Context.stages` and `Pairs.stages` have the same keys."""

@@ -1,1 +1,15 @@
-"""Lists: what to recommend to each user, which items are alike, and how good the lists are."""
+"""The table of ranker families. `shared/` has what several use; `similar` finds similar items."""
+
+from blendrec.runtime.registry import Entry
+
+RANKERS = {
+    "trending": Entry("blendrec.rankers.trending:Trending", threaded=False),
+    "ease": Entry("blendrec.rankers.ease:Ease"),
+    "graph": Entry("blendrec.rankers.graph:GraphFilter"),
+    "walk": Entry("blendrec.rankers.walk:Walk"),
+    "ials": Entry("blendrec.rankers.ials:ImplicitALS"),
+    "next_item": Entry("blendrec.rankers.next_item:NextItem"),
+    "transitions": Entry("blendrec.rankers.transitions:Transitions"),
+    "own": Entry("blendrec.rankers.own:OwnPurchases", threaded=False),
+    "content": Entry("blendrec.rankers.content:Content", threaded=False),
+}

@@ -32,7 +32,7 @@ def _best_products(
                 offer(others[place], product, best, best_scores)
 
 
-def _unit(rows: Rows) -> Rows:
+def unit_rows(rows: Rows) -> Rows:
     lengths = np.sqrt(rows.sums(np.square(rows.values))).astype(np.float32)
     return replace(rows, values=rows.values / np.repeat(lengths, rows.counts))
 
@@ -40,10 +40,10 @@ def _unit(rows: Rows) -> Rows:
 def look_alike(features: Rows, counts: Ints, wanted: Ints, items: Ints, scores: Floats) -> None:
     """Fill each wanted item's row with the best cosines. A tie goes to the more picked item."""
     others = np.argsort(-counts, kind="stable")[:MOST_CANDIDATES].astype(np.int32)
-    postings = _unit(features.take(others)).transposed()
+    postings = unit_rows(features.take(others)).transposed()
 
     def work(a: int, b: int) -> None:
-        own = _unit(features.take(wanted[a:b]))
+        own = unit_rows(features.take(wanted[a:b]))
         asked = wanted[a:b], own.starts, own.columns, own.values
         lists = postings.starts, postings.columns, postings.values
         _best_products(asked, lists, others, items[a:b], scores[a:b])

@@ -2,6 +2,7 @@
 
 import re
 
+from blendrec.errors import BlendrecError
 from blendrec.reading.header import JOINED, TableTop
 from blendrec.reading.names import best_named, is_placeholder, names_a_thing, role_of
 from blendrec.reading.options import NO_COLUMN
@@ -11,6 +12,10 @@ WIDE_HINT = (
     "`skip_columns` whatever holds neither its users nor ratings."
 )
 _TIME = r"\d{9,}(\.\d*)?|\d{1,4}[-/. ]\w+[-/. ]\d{1,4}.*|[A-Za-z]+ \d+,? \d{4}.*"
+
+
+class UnplacedError(BlendrecError):
+    """Neither names nor positions tell which column is which."""
 
 
 def looks_like_times(cells: list[str]) -> bool:
@@ -138,6 +143,7 @@ def fill_columns(
             fix = "Set the option `separator`."
         elif "rating" in lacking and len(free) > len(lacking):
             fix += f" {WIDE_HINT}"
-        raise top.error(f"cannot tell which column is the {' and the '.join(lacking)}.", fix)
+        problem = f"cannot tell which column is the {' and the '.join(lacking)}."
+        raise UnplacedError(top.error(problem, fix))
     top.source.how["by position"] = ", ".join(lacking)
     return found

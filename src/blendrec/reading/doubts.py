@@ -7,7 +7,7 @@ from blendrec.reading.entries import Entries
 from blendrec.reading.scale import Levels
 from blendrec.reading.source import Source
 
-NEEDS_RATINGS = "blendrec needs ratings, and takes events beside them as `--interactions`"
+AS_EVENTS = "set `data.feedback` (--feedback) to events, and the option `weight_column` for counts"
 _IF_RATINGS = "set the option `values_are_ratings`"
 
 
@@ -45,7 +45,7 @@ def check_values(source: Source, entries: Entries, levels: Levels, by_position: 
 
 def _other_numbers(kind: str, levels: Levels) -> str:
     return (
-        f"{kind}. If so, these are {levels.rows:,} events without ratings: {NEEDS_RATINGS}. If "
+        f"{kind}. If so, these are {levels.rows:,} events without ratings: {AS_EVENTS}. If "
         f"another column holds the ratings, set the option `rating_column`; if this one does, "
         f"{_IF_RATINGS}."
     )

@@ -14,7 +14,6 @@ from blendrec.reading.columns import (
     lacks_ratings,
     named_columns,
 )
-from blendrec.reading.doubts import NEEDS_RATINGS
 from blendrec.reading.entries import Entries
 from blendrec.reading.header import TableTop
 from blendrec.reading.names import plain, role_of
@@ -24,19 +23,29 @@ from blendrec.reading.times import times_column
 from blendrec.runtime.progress import log
 
 
-def read_long(top: TableTop, user_needed: bool = True, blanks: Sequence[str] = ()) -> Entries:
-    """`blanks` are the texts that mean no rating without an option."""
-    joined = joined_column(top)
-    if joined is None:
-        found = named_columns(top, ["user", "item", "rating", "timestamp"])
-        ids = ["user", "item"] if user_needed else ["item"]
-    else:
-        found = {"id": joined, **named_columns(top, ["rating", "timestamp"])}
-        ids = []
+def _named(top: TableTop, user_needed: bool) -> tuple[dict[str, int], list[str]]:
+    """The columns that names settle, and the roles of the ids."""
+    if (joined := joined_column(top)) is not None:
+        return {"id": joined, **named_columns(top, ["rating", "timestamp"])}, []
+    found = named_columns(top, ["user", "item", "rating", "timestamp"])
+    return found, ["user", "item"] if user_needed else ["item"]
+
+
+def has_ratings(top: TableTop) -> bool:
+    return not lacks_ratings(top, *_named(top, user_needed=True))
+
+
+def rating_columns(top: TableTop, user_needed: bool = True) -> dict[str, int]:
+    found, ids = _named(top, user_needed)
     if lacks_ratings(top, found, ids):
         raise _without_ratings(top, found, ids)
-    guessed = joined is None and user_needed and not {"item", "rating"} & found.keys()
-    found = fill_columns(top, found, [*ids, "rating"], spare=False)
+    return fill_columns(top, found, [*ids, "rating"], spare=False)
+
+
+def read_long(top: TableTop, user_needed: bool = True, blanks: Sequence[str] = ()) -> Entries:
+    """`blanks` are the texts that mean no rating without an option."""
+    guessed = user_needed and not {"id", "item", "rating"} & _named(top, user_needed)[0].keys()
+    found = rating_columns(top, user_needed)
     year = _year_column(top, found)
     further = asked_columns(top, found)
     year = None if year in further.values() else year
@@ -82,7 +91,7 @@ def _without_ratings(top: TableTop, found: dict[str, int], ids: list[str]) -> Bl
     events = int(Table(top, list(found.values()), ragged=True).live.sum())
     problem = f"it has {events:,} event{'' if events == 1 else 's'} without ratings."
     fix = "If a column holds ratings after all, set the option `rating_column`."
-    return top.error(problem, f"{NEEDS_RATINGS}. {fix}")
+    return top.error(problem, f"Here ratings are needed. {fix}")
 
 
 def _year_column(top: TableTop, found: dict[str, int]) -> int | None:

@@ -22,7 +22,7 @@ _NAMES = {
     ],
     "item": [
         _each(_ITEMS, "id") + " iid pid mid iditem",
-        _each(_ITEMS, "", "s", "no", "number", "code") + " isbn asin sku const",
+        _each(_ITEMS, "", "s", "no", "number", "code") + " isbn asin sku const stockcode",
         "imdbid isbn13 parentasin artist artistid col",
     ],
     "rating": [
@@ -40,6 +40,12 @@ _NAMES = {
     "title": [_each(_ITEMS, "title") + " title", _each(_ITEMS, "name") + " name primarytitle"],
     "id": ["id sidpid rowid"],
 }
+_WEIGHTS = (
+    "weight quantity qty units count plays playcount listens listencount hours hoursplayed minutes "
+    "playtime clicks views visits purchases frequency clicked label"
+)
+_TIME_WORDS = {"time", "timestamp", "ts", "date", "datetime", "at", "on", "when", "day"}
+_OTHER_TIMES = {"birth", "release", "released", "published", "signup", "registered", "joined"}
 _MEANINGS = {
     name: (role, rank)
     for role, groups in _NAMES.items()
@@ -73,6 +79,16 @@ def names_a_thing(name: str) -> bool:
     """Whether a column holds ids, as `placeID` does, and not those of the rows, as `order_id`."""
     ends_in_id = re.search(r"([\W_](?i:id)|[a-z](ID|Id))$", untyped(name)) is not None
     return ends_in_id and plain(name) not in _each(_RECORDS, "id").split()
+
+
+def names_a_weight(name: str) -> bool:
+    return plain(name) in _WEIGHTS.split()
+
+
+def may_name_event_time(name: str) -> bool:
+    """As `InvoiceDate` and `played_at` do, and neither `order_id` nor `release_date`."""
+    is_timely = words_of(name) & _TIME_WORDS or plain(name).endswith(("date", "time", "timestamp"))
+    return bool(is_timely) and not any(word in plain(name) for word in _OTHER_TIMES)
 
 
 def role_of(name: str) -> str | None:

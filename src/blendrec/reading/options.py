@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, field_validator
 from blendrec.settings import Settings
 
 NO_COLUMN = "none"
+Feedback = Literal["auto", "ratings", "events"]
 
 
 def _about(description: str, **limits: Any) -> Any:
@@ -50,6 +51,9 @@ class FileOptions(Settings):
     timestamp_column: Annotated[
         str | None, _about("The times' column: a name or a position, or none to ignore times.")
     ] = None
+    weight_column: Annotated[
+        str | None, _about("In events, the column of quantities or plays, or none to ignore it.")
+    ] = None
     title_column: Annotated[str | None, _about("The titles' column: a name or a position.")] = None
     feature_columns: Annotated[
         list[str], _about("Further columns of a rating to learn from, such as a device.")
@@ -82,7 +86,7 @@ class FileOptions(Settings):
         return value
 
     def column(self, role: str) -> str | None:
-        """The option for the column of users, items, ratings, timestamps or titles."""
+        """The option for the column of users, items, ratings, timestamps, weights or titles."""
         return getattr(self, f"{role}_column", None)
 
 

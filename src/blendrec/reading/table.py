@@ -106,6 +106,9 @@ class Table:
             self.source.refuse(self.lines[row], problem(row), fix, int(bad.sum()))
             self.live &= ~bad
 
+    def peek(self, at: int) -> Coded:
+        return Coded.of(self.columns[at])
+
     def coded(self, at: int) -> Coded:
         """A column, which the table then forgets to save memory."""
         return Coded.of(self.columns.pop(at))

@@ -51,14 +51,17 @@ class Results:
     summary: dict[str, Any]
     split: dict[str, Any]
     members: list[str]
-    leaderboard: pd.DataFrame
-    weights: pd.DataFrame
-    ranking: pd.DataFrame
+    queries_are_rated: bool
+    lists: dict[str, Any]  # The summary of `steps.list_scoring`.
     records: Mapping[str, dict[str, Any]]  # By their place under results/records/.
     needs: Mapping[str, Sequence[str]]  # The rules that each rule reads from.
+    leaderboard: pd.DataFrame | None = None  # Events have none of these three.
+    weights: pd.DataFrame | None = None
     cv: pd.DataFrame | None = None
 
     def featured(self, most: int = analysis.MOST_MODELS) -> list[str]:
+        if self.leaderboard is None:
+            return []
         ranked = [name for name in self.leaderboard["model"] if name != "blend"]
         return analysis.featured(ranked, self.members, most)
 

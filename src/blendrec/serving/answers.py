@@ -6,10 +6,10 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
+from blendrec.blend.lists.top import Lister, Predict, top_lists
 from blendrec.errors import BlendrecError
 from blendrec.rankers.settings import Order
 from blendrec.rankers.similar import SimilarItems
-from blendrec.rankers.top import Predict, Ranker, top_lists
 from blendrec.serving.catalogue import Catalogue
 from blendrec.serving.requests import item_indices, user_indices
 
@@ -21,8 +21,8 @@ def _check_length(n: int) -> None:
 
 def list_tables(
     catalogue: Catalogue,
-    ranker: Ranker,
-    predict: Predict,
+    lister: Lister,
+    predict: Predict | None,
     ids: pd.Series | None,
     n: int,
     order: Order,
@@ -31,13 +31,16 @@ def list_tables(
     _check_length(n)
     if order not in get_args(Order):
         raise BlendrecError(f"The order must be chance or rating, not {order!r}.")
+    if order == "rating" and predict is None:
+        raise BlendrecError("The order by rating needs ratings, and this model has only events.")
     users = catalogue.users
     indices = np.arange(len(users)) if ids is None else user_indices(catalogue, ids)
-    for block in top_lists(ranker, predict, indices, n, order):
-        names = (users.index if ids is None else ids.array).take(block.pop("row"))
+    for block in top_lists(lister, predict, indices, n, order):
+        rows = block.pop("row")
+        names = (users.index if ids is None else ids.array).take(rows)
         named = catalogue.name_items(block.pop("item"), "item", "title")
         front = {"user": names, "rank": block.pop("rank"), "item": named.pop("item")}
-        known = ranker.seen.counts[block.pop("user")] > 0
+        known = lister.histories.events.counts[indices[rows]] > 0
         yield pd.DataFrame(front | block | {"known": known} | named, copy=False)
 
 

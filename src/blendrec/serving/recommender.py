@@ -12,14 +12,15 @@ from blendrec import parallel
 from blendrec.arrays import Floats
 from blendrec.blend.ensemble import Ensemble
 from blendrec.blend.fitting import Blend
+from blendrec.blend.lists.top import Lister, Predict
+from blendrec.data.histories import Histories
 from blendrec.data.ids import Ids
 from blendrec.errors import BlendrecError
 from blendrec.evaluation.leaderboard import leaderboard
 from blendrec.models.predictor import in_blocks
 from blendrec.rankers.settings import Order
 from blendrec.rankers.similar import SimilarItems
-from blendrec.rankers.top import Ranker
-from blendrec.ratings import Pairs
+from blendrec.ratings import Pairs, Ratings
 from blendrec.reading.options import DEFAULTS, FileOptions
 from blendrec.serving import requests
 from blendrec.serving.answers import list_tables, similar_table
@@ -39,24 +40,39 @@ class Recommender:
 
     catalogue: Catalogue
     ensemble: Ensemble
-    blend: Blend
-    score: dict[str, Any]  # The blend's row of the leaderboard, with its members' under `members`.
-    ranker: Ranker
+    blend: Blend | None  # Of ratings. Events have none, and an empty ensemble.
+    # The blend's row of the leaderboard, with its members' under `members`; or else `lists` alone.
+    score: dict[str, Any]
+    lister: Lister
     similar_items: SimilarItems
 
     def __repr__(self) -> str:
         users, items = len(self.catalogue.users), len(self.catalogue.items)
-        return f"<Recommender: {users:,} users, {items:,} items, {' + '.join(self.blend.members)}>"
+        members = self.blend.members if self.blend else self.lister.panel.rankers
+        return f"<Recommender: {users:,} users, {items:,} items, {' + '.join(members)}>"
 
     @property
     def leaderboard(self) -> pd.DataFrame:
-        """The members' and the blend's held-out scores, a row each, best first."""
+        """The members' and the blend's held-out scores, a row each, best first.
+
+        For events they are those of the lists, as in ranking.csv.
+        """
+        if self.blend is None:
+            return pd.DataFrame(self.score["lists"]).dropna(axis="columns", how="all")
         members = self.ensemble.members
         rows = [row | {"family": members[row["model"]].family} for row in self.score["members"]]
         return leaderboard([*rows, self.score]).dropna(axis="columns", how="all")
 
     def predict_indices(self, pairs: Pairs) -> Mapping[str, Floats]:
+        if self.blend is None:
+            raise BlendrecError(
+                "This model was fitted on events, so it has no ratings to predict. Use `recommend`."
+            )
         return self.blend.predict(self.ensemble.predict(pairs))
+
+    @property
+    def rater(self) -> Predict | None:
+        return self.predict_indices if self.blend else None
 
     def predict(self, pairs: Table) -> pd.DataFrame:
         """Predict ratings: `user`, `item`, `prediction`, `std` and `known`, in the order given.
@@ -75,7 +91,7 @@ class Recommender:
     def recommend(
         self, users: Id | Iterable[Id] | None = None, n: int = 10, order: Order = "chance"
     ) -> pd.DataFrame:
-        """List unseen items: `user`, `rank`, `item`, `score`, `prediction` and more.
+        """List unseen items: `user`, `rank`, `item`, `score`, and with ratings `prediction`.
 
         Args:
             users: One id, several, or None for all. An unknown user gets popular items.
@@ -87,9 +103,7 @@ class Recommender:
         """
         ids = None if users is None else requests.one_or_many(users)
         with parallel.threads():
-            blocks = [
-                *list_tables(self.catalogue, self.ranker, self.predict_indices, ids, n, order)
-            ]
+            blocks = [*list_tables(self.catalogue, self.lister, self.rater, ids, n, order)]
         return pd.concat(blocks, ignore_index=True) if len(blocks) > 1 else blocks[0]
 
     def similar(self, items: Id | Iterable[Id] | None = None, n: int = 10) -> pd.DataFrame:
@@ -113,6 +127,7 @@ class Recommender:
 
         Args:
             ratings: A dict or Series from item to rating, or a table of both. NaN means seen.
+                For a model of events: a list of items, a dict of their weights, or a table.
             user: Their id, which is not that of a fitted user.
             options: How to read a file, where the model's own ratings do not settle it.
 
@@ -120,23 +135,36 @@ class Recommender:
         ['new']
         """
         name, catalogue = requests.spelled(user), self.catalogue
-        n_users, n_items = self.ensemble.sizes
         (index,) = catalogue.users.indices(pd.Series([name]))
-        if name != NEW_USER and index < n_users - 1:
+        is_fitted = not catalogue.folded_in and self.lister.histories.events.counts[index] > 0
+        if name != NEW_USER and is_fitted:
             raise BlendrecError(
                 f"The model was fitted on the user {name!r}, and folding in cannot add to their "
                 "history. Ask for them by id, fit again with their new ratings, or give another "
                 "`user`."
             )
-        listed = requests.read_new_user(catalogue, ratings, options, rated_items=n_items - 1)
+        if self.blend is None:
+            ensemble, events = self.ensemble, requests.read_new_events(catalogue, ratings, options)
+        else:
+            ensemble, events = self._with_ratings(ratings, index, options)
+        shape, is_timed = (1, events.n_items), self.lister.histories.is_timed
+        times = events.times if is_timed else None
+        history = Histories.of(events.users, events.items, shape, times, events.weights)
+        lister = replace(self.lister, histories=replace(history, is_timed=is_timed))
+        catalogue = replace(catalogue, users=Ids.of([name]), folded_in=True)
+        return replace(self, catalogue=catalogue, ensemble=ensemble, lister=lister)
+
+    def _with_ratings(
+        self, ratings: History, index: int, options: FileOptions
+    ) -> tuple[Ensemble, Ratings]:
+        """The ensemble for a new user with this listed index, and all their items."""
+        _, n_items = self.ensemble.sizes
+        listed = requests.read_new_user(self.catalogue, ratings, options, rated_items=n_items - 1)
         rated = listed.take(~np.isnan(listed.values) & (listed.items < n_items - 1))
         history = replace(rated, n_items=n_items, listed_users=np.full(len(rated), index))
         best_first = [row["model"] for row in sorted(self.score["members"], key=itemgetter("rmse"))]
         with parallel.threads(1):
-            ensemble = self.ensemble.fold_in(history, best_first)
-        catalogue = replace(catalogue, users=Ids.of([name]), folded_in=True)
-        ranker = replace(self.ranker, seen=listed.by_user)
-        return replace(self, catalogue=catalogue, ensemble=ensemble, ranker=ranker)
+            return self.ensemble.fold_in(history, best_first), listed
 
     def save(self, folder: PathLike) -> None:
         """Write a self-contained `folder`. It may replace a saved model, but nothing else.

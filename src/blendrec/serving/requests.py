@@ -1,5 +1,6 @@
 """From a caller's ids and tables to checked indices."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from blendrec.arrays import Ints
 from blendrec.data.dataset import index_pairs
-from blendrec.data.ids import stack_pairs
+from blendrec.data.ids import Ids, stack_pairs
 from blendrec.data.matching import check_pairs, check_spelling
 from blendrec.errors import BlendrecError
 from blendrec.ratings import Pairs, Ratings
@@ -19,7 +20,7 @@ from blendrec.storage.files import PathLike
 
 Id: TypeAlias = str | int
 Table: TypeAlias = pd.DataFrame | PathLike
-History: TypeAlias = Table | pd.Series | Mapping[Any, float]
+History: TypeAlias = Table | pd.Series | Mapping[Any, float] | Iterable[Id]
 
 
 def spelled(id_: Any) -> str:
@@ -93,6 +94,10 @@ def read_new_user(
     if isinstance(ratings, Mapping | pd.Series):
         given = [value for _, value in ratings.items()]
         ratings = pd.DataFrame({"item": one_or_many(ratings.keys()), "rating": given})
+    elif not isinstance(ratings, pd.DataFrame | str | os.PathLike):
+        raise BlendrecError(
+            "This model has ratings, so give a dict from item to rating, or a table."
+        )
     table, known = read_history(ratings, options, catalogue.conventions), catalogue.items
     items, values = known.indices(table["item"]), table["rating"].to_numpy(np.float32)
     usable, rated = items != known.unknown, ~np.isnan(values)
@@ -110,3 +115,25 @@ def read_new_user(
     if count := np.count_nonzero(~usable | (rated & (items >= rated_items))):
         log.warning("Left out %d rated items that the model does not know from ratings.", count)
     return Ratings(np.zeros_like(items), items, values, 1, known.slots).take(usable)
+
+
+def read_new_events(catalogue: Catalogue, events: History, options: FileOptions) -> Ratings:
+    """The user's events with known items, each with the value 1."""
+    from blendrec.reading.history import read_event_history
+
+    if isinstance(events, Mapping):
+        events = pd.DataFrame({"item": one_or_many(events), "weight": list(events.values())})
+    elif not isinstance(events, pd.DataFrame | str | os.PathLike):
+        events = pd.DataFrame({"item": one_or_many(events)})
+    table, known = read_event_history(events, options, catalogue.conventions), catalogue.items
+    pairs = index_pairs(table.assign(user=""), Ids.of([""]), known)
+    usable = pairs.items != known.unknown
+    if not usable.any():
+        raise BlendrecError(
+            f"None of the items is known: they look like {table['item'].iloc[0]!r}, and the "
+            f"model's look like {known.index[0]!r}."
+        )
+    if not usable.all():
+        check_spelling("The events to fold in", "item", table["item"][~usable], known)
+        log.warning("Left out %d events with items that the model does not know.", (~usable).sum())
+    return pairs.rated(np.ones(len(pairs), np.float32), 1, known.slots).take(usable)

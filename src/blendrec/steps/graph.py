@@ -1,4 +1,4 @@
-"""The steps from users' tables to a recommender: what each is given, and by which other."""
+"""The steps from users' tables to a blend of ratings: what each is given, and by which other."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -6,19 +6,26 @@ from typing import Any
 
 from blendrec.blend import BLENDERS
 from blendrec.config import Config
-from blendrec.data.splits import includes_queries
+from blendrec.data.splits import RANKING, includes_queries
+from blendrec.errors import BlendrecError
 from blendrec.models import FAMILIES
 from blendrec.models.base import Params
 from blendrec.reading.options import FileOptions, TableOptions
+from blendrec.reading.traits import Traits
 from blendrec.stages import STAGES
 from blendrec.stages.base import StageParams
 from blendrec.stages.features.stage import FeaturesParams
 from blendrec.steps.step import Result, Step, step
 
-KEPT_SPLITS = "holdout", "ranking", "test"
+KEPT_SPLITS = "holdout", RANKING, "test"
+NO_RATINGS = (
+    "The data is events without ratings, so there is no rating to predict or to score. Ask for "
+    "results/ranking.csv, results/recommendations.csv or results/model, with no `data.queries`. "
+    "If a column holds ratings, set the option `rating_column`."
+)
 
 
-class Steps(ABC):
+class RatingSteps(ABC):
     """A step is given only what it needs, because the workflow reruns it when any of it changes."""
 
     def __init__(self, config: Config) -> None:
@@ -35,10 +42,15 @@ class Steps(ABC):
     @abstractmethod
     def queries_are_rated(self) -> bool: ...
 
+    @property
+    @abstractmethod
+    def traits(self) -> Traits:
+        """What the top of the ratings shows, which decides the steps that there are."""
+
     @step
     def read_ratings(self) -> Step:
-        options = self.config.data.format
-        return Step("reading:ratings", sources=self.sources("data.ratings"), options=options)
+        data, sources = self.config.data, self.sources("data.ratings")
+        return Step("reading:ratings", sources=sources, options=data.format, feedback=data.feedback)
 
     def _read_pairs(self, function: str, key: str, options: FileOptions) -> Step:
         rated, summary = self.read_ratings()["table"], self.read_ratings()["summary"]
@@ -128,6 +140,8 @@ class Steps(ABC):
 
     @step
     def fit_model(self, model: str, split: str) -> Step:
+        if self.traits.feedback == "events":
+            raise BlendrecError(NO_RATINGS)
         family, params, grid = self.config.models[model]
         stages = self.stages_of(params)
         return Step(
@@ -170,30 +184,11 @@ class Steps(ABC):
         )
 
     def ensemble(self, split: str) -> dict[str, Any]:
-        """The blend's fitted members, their stages, and what lists are made from."""
+        """The blend's fitted members, and their stages. Events have none."""
         members, stages = {}, {}
-        for name in self.config.blend.members:
+        for name in self.config.blend.members if self.traits.feedback == "ratings" else []:
             members[name] = self.fit_model(name, split)["fitted"]
             for params in self.stages_of(self.config.models[name].params).values():
                 if params.needed_to_score:
                     stages[params.key()] = self.built(params, split)
-        features = self.built(FeaturesParams(), split) if self.sources("data.items") else None
-        return {
-            "members": members,
-            "stages": stages,
-            "tables": self.tables(),
-            "features": features,
-            **self.training_rows(split),
-        }
-
-    @step
-    def save_model(self) -> Step:
-        return Step(
-            "recommending:assemble",
-            summary=self.read_ratings()["summary"],
-            titles=self.read_items()["table"] if self.sources("data.items") else None,
-            blend=self.fit_blend()["fitted"],
-            score=self.fit_blend()["score"],
-            **self.ensemble("test"),
-            picker=self.config.recommend.picker,
-        )
+        return {"members": members, "stages": stages}

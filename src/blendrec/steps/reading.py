@@ -11,15 +11,15 @@ from blendrec.ratings import FEATURE
 from blendrec.reading.attributes import Column, read_attributes
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.opening import Input
-from blendrec.reading.options import FileOptions, TableOptions
+from blendrec.reading.options import Feedback, FileOptions, TableOptions
 from blendrec.reading.pairs import PairsFile, read_pairs
 from blendrec.reading.ratings import read_ratings
 from blendrec.runtime.progress import log
 from blendrec.steps.step import Json, Outputs, PairTable
 
 
-def ratings(sources: list[Input], options: FileOptions) -> Outputs:
-    read = read_ratings(sources[0], options)
+def ratings(sources: list[Input], options: FileOptions, feedback: Feedback) -> Outputs:
+    read = read_ratings(sources[0], options, feedback)
     log.info("%s", read.summary.brief())
     return {"table": read.ratings, "unrated": read.unrated, "summary": read.summary.as_json()}
 

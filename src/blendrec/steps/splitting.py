@@ -18,4 +18,4 @@ def split(
 ) -> Outputs:
     """Fits read `target`, which has no ratings; only scoring reads `truth`."""
     made = make_split(name, settings, ratings, interactions, rated_queries, listed)
-    return vars(made) | {"target": made.truth.drop(columns="rating")}
+    return vars(made) | {"target": made.truth.drop(columns="rating", errors="ignore")}

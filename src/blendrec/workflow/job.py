@@ -20,7 +20,18 @@ from blendrec.storage.files import write_json
 from blendrec.workflow import results
 from blendrec.workflow.fingerprint import file_hash
 
-PACKAGES = ("blendrec", "numpy", "scipy", "pandas", "pyarrow", "numba", "torch", "myfm", "xgboost")
+PACKAGES = (
+    "blendrec",
+    "numpy",
+    "scipy",
+    "pandas",
+    "pyarrow",
+    "numba",
+    "torch",
+    "myfm",
+    "xgboost",
+    "lightgbm",
+)
 
 
 def _versions() -> dict[str, str]:

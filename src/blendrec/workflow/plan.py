@@ -8,13 +8,14 @@ from blendrec.blend import BLENDERS
 from blendrec.blend.base import BlendSettings
 from blendrec.errors import BlendrecError
 from blendrec.paper.rows import BLENDS, MODELS
+from blendrec.reading.traits import Traits
 from blendrec.report import TEMPLATES
 from blendrec.settings import validate
-from blendrec.steps.graph import Steps
+from blendrec.steps.list_graph import Steps
 from blendrec.steps.step import Result, Step, results_in, step, upstream
 from blendrec.workflow.fingerprint import file_hash
 from blendrec.workflow.inputs import user_files
-from blendrec.workflow.verdict import verdict
+from blendrec.workflow.verdict import traits, verdict
 
 USE_THE_PRESET = "Add `--configfile presets/paper.yaml`, or `--preset paper` to `blendrec run`."
 
@@ -35,13 +36,18 @@ class Plan(Steps):
     def queries_are_rated(self) -> bool:
         return self.verdict[0]
 
+    @cached_property
+    def traits(self) -> Traits:
+        return traits(self.sources("data.ratings")[0], self.config.data)
+
     def target(self, split: str) -> Result | None:
         return self.read_queries()["table"] if split == "test" else super().target(split)
 
     def main_results(self) -> list[Result]:
         submission = [self.write_submission()["submission"]] if self.config.data.queries else []
         published = self.save_model(), self.recommend_items(), self.find_similar_items()
-        tables = [self.write_leaderboard()["table"], self.score_ranking()["table"]]
+        tables = [self.write_leaderboard()["table"]] if self.traits.feedback == "ratings" else []
+        tables.append(self.score_ranking()["table"])
         return submission + tables + [own["published"] for own in published]
 
     def _holdout(self, models: list[str]) -> dict[str, Any]:
@@ -85,17 +91,6 @@ class Plan(Steps):
     def find_similar_items(self) -> Step:
         model = self.save_model()["published"]
         return Step("recommending:all_similar", model=model, n=self.config.recommend.n)
-
-    @step
-    def score_ranking(self) -> Step:
-        split = "ranking" if self.queries_are_rated else "holdout"
-        return Step(
-            "recommending:score_ranking",
-            **self.ensemble(split),
-            truth=self.split_ratings(split)["truth"],
-            picker=self.config.recommend.picker,
-            n=self.config.recommend.n,
-        )
 
     def _other_blend(self, method: str, members: list[str]) -> dict[str, Any]:
         try:
@@ -146,19 +141,25 @@ class Plan(Steps):
             points.append({"model": name, "series": series, "rank": rank})
         return Step("paper:figure", points=points, **self._holdout(self.config.sweep))
 
-    @step
-    def write_report(self) -> Step:
-        """It reads the record of every step behind it, and so shows no leftover of another run."""
+    def _ratings_shown(self) -> dict[str, Any]:
+        if self.traits.feedback == "events":
+            return {"predictions": {}, "truth": None, "tables": {}}
         shown = self._holdout(self.config.leaderboard)
         shown["predictions"]["blend"] = self.fit_blend()["predictions"]
-        shown["summary"] = self.read_ratings()["summary"]
         shown["tables"] = {
             "leaderboard": self.write_leaderboard()["table"],
             "weights": self.fit_blend()["weights"],
-            "ranking": self.score_ranking()["table"],
         }
         if self.config.sections.report.cv:
             shown["tables"]["cv"] = self.cross_validate()["table"]
+        return shown
+
+    @step
+    def write_report(self) -> Step:
+        """It reads the record of every step behind it, and so shows no leftover of another run."""
+        shown = self._ratings_shown()
+        shown["summary"] = self.read_ratings()["summary"]
+        shown["lists"] = self.score_ranking()["summary"]
         read = results_in(shown) + self.main_results()
         behind, needs = upstream(read), {"write_report": {source.rule for source, _ in read}}
         for own in behind:
@@ -167,6 +168,7 @@ class Plan(Steps):
             "name": Path(self.config.data.ratings).name,
             "split": self.config.split.affecting("holdout"),
             "members": self.config.blend.members,
+            "queries_are_rated": self.queries_are_rated,
             "needs": {rule: sorted(sources) for rule, sources in needs.items()},
         }
         templates = [file_hash(path) for path in sorted(TEMPLATES.iterdir())]

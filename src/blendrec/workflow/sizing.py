@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 
 from blendrec.errors import BlendrecError
 from blendrec.models.base import Params
+from blendrec.rankers.base import RankerParams
 from blendrec.reading.parts import files_of
 from blendrec.runtime.cost import Cost, Shape
 from blendrec.runtime.memory import MIB, memory_limit, own_limit, require_memory
@@ -59,6 +60,15 @@ def lists_cost() -> Cost:
     """Of scoring every item for every user."""
     users, items, _ = data_shape()
     return Cost(2000 * (users + items), 1e-2 * users + 1e-8 * (users + items) * items)
+
+
+def examples_cost() -> Cost:
+    """Of the candidates that a blend of rankers learns from, whose number is bounded."""
+    return Cost(min(2e9, 2e5 * data_shape().users), min(300, 0.03 * data_shape().users))
+
+
+def ranker_cost(params: RankerParams) -> Cost:
+    return params.cost(known_shape())
 
 
 def stage_cost(stage: StageParams) -> Cost:

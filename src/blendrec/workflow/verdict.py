@@ -1,17 +1,41 @@
-"""What `data.queries_are_rated: auto` makes of the queries.
+"""What must be known of the user's files to plan: their traits, and whether the queries are rated.
 
 It decides which jobs there are, so it cannot be a job. It is kept beside Snakemake's notes.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from blendrec.config import DataSettings
+from blendrec.reading.traits import Traits
 from blendrec.storage.files import read_json, write_json
 from blendrec.workflow.fingerprint import code_hash
 from blendrec.workflow.inputs import contents
 
-KEPT = Path(".snakemake/blendrec/queries.json")
+KEPT = Path(".snakemake/blendrec")
+
+
+def _kept(name: str, given: list[str], work_out: Callable[[], Any]) -> Any:
+    """A JSON value that is worked out again only when `given` or the code changes."""
+    path, given = KEPT / f"{name}.json", [*given, code_hash(__name__)]
+    with suppress(FileNotFoundError):
+        if (kept := read_json(path))["given"] == given:
+            return kept["found"]
+    found = work_out()
+    write_json({"given": given, "found": found}, path)
+    return found
+
+
+def traits(ratings: str, data: DataSettings) -> Traits:
+    def look() -> Traits:
+        from blendrec.reading.ratings import look_at
+
+        return look_at(ratings, data.format, data.feedback)
+
+    given = [*contents([ratings]), data.format.digest(), data.feedback]
+    return Traits(*_kept("traits", given, look))
 
 
 def _judge(queries: str, ratings: str, data: DataSettings) -> tuple[bool, str]:
@@ -22,22 +46,17 @@ def _judge(queries: str, ratings: str, data: DataSettings) -> tuple[bool, str]:
 
     if not is_kaggle_layout(queries, data.queries_format):
         return False, "they are no Kaggle sample submission"
-    read = read_ratings(ratings, data.format)
+    read = read_ratings(ratings, data.format, data.feedback)
     pairs = read_pairs(queries, data.queries_format, read.conventions).pairs
     return judge_queries(pairs, read.ratings)
 
 
 def verdict(queries: str, ratings: str, data: DataSettings) -> tuple[bool, str]:
     """Whether they count as rated, and a message that says why."""
-    given = contents([queries, ratings])
-    given += [data.format.digest(), data.queries_format.digest(), code_hash(__name__)]
-    with suppress(FileNotFoundError):
-        if (kept := read_json(KEPT))["given"] == given:
-            return kept["rated"], kept["message"]
-    rated, reason = _judge(queries, ratings, data)
+    given = [*contents([queries, ratings]), data.format.digest(), data.queries_format.digest()]
+    rated, reason = _kept("queries", given, lambda: _judge(queries, ratings, data))
     message = (
         f"The queries count as {'pairs that were really rated' if rated else 'candidates'}: "
         f"{reason}. If they are not, set `data.queries_are_rated: {str(not rated).lower()}`."
     )
-    write_json({"given": given, "rated": rated, "message": message}, KEPT)
     return rated, message

@@ -20,11 +20,10 @@ import numpy as np
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels.lanes import padded
 from blendrec.kernels.linalg import sparse_cross, sparse_product
-from blendrec.kernels.sparse import Rows
+from blendrec.kernels.sparse import Rows, places_of, restricted
 from blendrec.models.bfm.residuals import Residuals
 from blendrec.ratings import Pairs
 from blendrec.stages.pattern import Pattern
-from blendrec.stages.pattern.ease import places_of, restricted
 
 MOST_ITEMS = 1024
 FEWEST_USERS = 50  # Of an item whose correlations are measured.

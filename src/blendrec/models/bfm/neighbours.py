@@ -12,10 +12,9 @@ from typing import Self
 import numpy as np
 
 from blendrec.arrays import Floats, Ints
-from blendrec.kernels.sparse import Rows
+from blendrec.kernels.sparse import Rows, restricted
 from blendrec.models.bfm.residuals import Residuals
 from blendrec.stages.pattern import Pattern
-from blendrec.stages.pattern.ease import restricted
 
 SHARPNESS = 1.5  # The power of the partial correlation that weighs a partner's residual.
 EFFECT_VARIANCE = 0.04  # Prior variance of having rated a partner, per unit of partial correlation.

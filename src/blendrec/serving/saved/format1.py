@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from blendrec.arrays import Floats, Ints
 from blendrec.serving.saved.archive import DamageError
 
 
@@ -51,6 +52,44 @@ def read(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _links(targets: Ints, strengths: Floats, owners: Ints, count: int, damping: float) -> Any:
+    """From two tables that have a line for each of the `owners`, who are sorted."""
+    starts = targets.shape[1] * np.searchsorted(owners, np.arange(count + 1))
+    columns, values = targets.astype(np.int32).ravel(), strengths.astype(np.float32).ravel()
+    rows = {"starts": starts, "columns": columns, "values": values, "width": count}
+    return {"links": rows, "fade": 0.0, "damping": damping}
+
+
+def _lister(picker: dict[str, Any]) -> dict[str, Any]:
+    """Its score was the sum of three parts, each of which is a ranker's, with the same values."""
+    seen, head, inverse = picker["seen"], picker["ease"]["head"], picker["ease"]["inverse"]
+    count, events, order = seen["width"], len(seen["columns"]), np.argsort(head)
+    weights = (-inverse / inverse.diagonal())[order]
+    rankers = {
+        "ease": _links(np.tile(head, (len(head), 1)), weights, head[order], count, damping=0.0),
+        "walk": _links(picker["links"], picker["strengths"], np.arange(count), count, damping=0.5),
+        "trending": {"shares": picker["priors"], "other_spans": {}, "damping": 1.0},
+    }
+    return {
+        "histories": {
+            "events": seen | {"values": np.ones(events, np.float32)},
+            "lags": np.zeros(events, np.int32),
+            "ages": np.zeros(events, np.float32),
+            "is_latest": np.ones(events, bool),
+            "is_timed": False,
+        },
+        "panel": {
+            "rankers": {name: {"family": name, "ranker": own} for name, own in rankers.items()},
+            "popular": picker["popular"],
+            "item_counts": np.bincount((picker["shared"] or seen)["columns"], minlength=count),
+            "item_ages": np.zeros(count, np.float32),
+            "repeats": False,
+        },
+        "blend": {key: dict.fromkeys(rankers, 1.0) for key in ("weights", "new_weights")},
+        "liked": picker["liked"],
+    }
+
+
 def migrate(old: dict[str, Any]) -> dict[str, Any]:
     members, uses = old["members"], old["uses"]
     for name, member in members.items():
@@ -64,13 +103,12 @@ def migrate(old: dict[str, Any]) -> dict[str, Any]:
     picker = old["catalogue"].pop("picker")
     support = next(iter(members.values()))["support"]
     scale = {"lowest": support["low"], "highest": support["high"]}
-    picks = {key: picker[key] for key in ("ease", "links", "strengths", "popular", "priors")}
     return {
         "catalogue": old["catalogue"] | {"conventions": scale, "folded_in": bool(picker["shared"])},
         "ensemble": {"members": members, "stages": stages},
         "blend": old["blend"],
         "score": old["score"],
-        "ranker": {"seen": picker["seen"], "picks": picks, "liked": picker["liked"]},
+        "lister": _lister(picker),
         "similar": {
             "by_user": picker["shared"] or picker["seen"],
             "items": picker["links"],

@@ -9,14 +9,14 @@
 #   named T          A mapping from names to T.
 #   maybe T          T, null, or absent.
 #   T in field       The class holds this key in a field of another name.
-#   Model, Stage, Blender    The record of the entry that `family`, `name` or `method` gives.
+#   Model, Ranker, Stage, Blender    The record of the entry that `family`, `name` or `method` gives.
 #
 # Once a format is released, its keys are fixed: any change takes the next number, and a function in
 # `folder.MIGRATIONS`. A further part, such as training rows, is a `maybe` key of Recommender;
 # features are a stage, and reading options are in `conventions`.
 
-serving.recommender.Recommender: {catalogue: Catalogue, ensemble: Ensemble, blend: Blend,
-  score: json, ranker: Ranker, similar: SimilarItems in similar_items}
+serving.recommender.Recommender: {catalogue: Catalogue, ensemble: Ensemble, blend: maybe Blend,
+  score: json, lister: Lister, similar: SimilarItems in similar_items}
 serving.catalogue.Catalogue: {users: Ids, items: Ids, titles: maybe Texts, conventions: settings,
   folded_in: flag}
 data.ids.Texts: &texts {utf8: array, offsets: array}
@@ -32,8 +32,23 @@ blend.fitting.Blend: {method: text, members: json, low: number, high: number, er
   now: maybe Blend}
 
 # Lists
-rankers.top.Ranker: {seen: Rows, picks: PickScorer, liked: number}
-rankers.picks.PickScorer: {ease: Ease, links: array, strengths: array, popular: array, priors: array}
+blend.lists.top.Lister: {histories: Histories, panel: Panel, blend: ListBlend, liked: maybe number}
+data.histories.Histories: {events: Rows, lags: array, ages: array, is_latest: array, is_timed: flag}
+blend.lists.panel.Panel: {rankers: named FittedRanker, popular: array, item_counts: array,
+  item_ages: array, repeats: flag}
+blend.lists.blend.ListBlend: {weights: json, new_weights: json, reranker: maybe Reranker}
+blend.lists.reranker.Reranker: {inputs: json, roots: array, nodes: named array}
+rankers.base.FittedRanker: {family: text, ranker: Ranker}
+rankers.shared.links.Links: &links {links: Rows, fade: number, damping: number}
+rankers.ease.Ease: *links
+rankers.walk.Walk: *links
+rankers.next_item.NextItem: *links
+rankers.transitions.Transitions: {<<: *links, views: named Links}
+rankers.graph.GraphFilter: {direct: Links, directions: array, into: array, out_of: array}
+rankers.ials.ImplicitALS: {factors: array, alpha: number, usual_weight: number}
+rankers.trending.Trending: {shares: array, other_spans: named array, damping: number}
+rankers.own.OwnPurchases: {half_life: number, usual_weight: number}
+rankers.content.Content: {features: Rows, postings: Rows, boosts: array, fade: number}
 rankers.similar.SimilarItems: {by_user: Rows, items: array, scores: array, support: array,
   features: maybe Rows}
 

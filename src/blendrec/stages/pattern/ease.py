@@ -10,31 +10,9 @@ import numpy as np
 
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
-from blendrec.errors import BlendrecError
 from blendrec.kernels import kernel
-from blendrec.kernels.linalg import sparse_cross
-from blendrec.kernels.sparse import Rows, group
-
-
-def most_popular(rows: Rows, limit: int) -> Ints:
-    """The columns with the most entries, most first; none is empty."""
-    counts = np.bincount(rows.columns, minlength=rows.width)
-    return np.argsort(-counts, kind="stable")[: min(limit, np.count_nonzero(counts))]
-
-
-def places_of(chosen: Ints, count: int) -> Ints:
-    """Where each of `count` items stands among the chosen ones, or -1."""
-    places = np.full(count, -1, np.int32)
-    places[chosen] = np.arange(len(chosen))
-    return places
-
-
-def restricted(rows: Rows, places: Ints) -> Rows:
-    """The entries of the columns that have a place, renumbered by it."""
-    columns = places[rows.columns]
-    keep = columns >= 0
-    starts = np.concatenate([[0], rows.sums(keep).cumsum()]).astype(np.int64)
-    return Rows(starts, columns[keep], rows.values[keep], int(places.max()) + 1)
+from blendrec.kernels.linalg import ridge_inverse, sparse_cross
+from blendrec.kernels.sparse import Rows, group, most_popular, places_of, restricted
 
 
 @kernel
@@ -91,28 +69,6 @@ def _scores(
             owned[item] = 0
 
 
-def _ridge_inverse(gram: Floats, ridge: float) -> Floats:
-    """(gram + ridge·I)⁻¹, in float32."""
-    from scipy.linalg import lapack
-
-    if not len(gram):
-        return gram
-    factor, failed = lapack.dpotrf(gram + ridge * np.eye(len(gram)))
-    if not failed:
-        # Rounding can leave a singular matrix with positive pivots, and a meaningless inverse.
-        norm = float(gram.sum(axis=0).max()) + ridge
-        failed = lapack.dpocon(factor, norm)[0] < np.finfo(np.float64).eps
-    if not failed:
-        inverse, failed = lapack.dpotri(factor, overwrite_c=True)
-    if failed:
-        raise BlendrecError(
-            f"EASE cannot be solved with a `ridge` of {ridge:g}, as some items' users are too "
-            "alike. Raise it, or leave it unset."
-        )
-    upper = inverse.astype(np.float32)
-    return np.ascontiguousarray(upper + np.triu(upper, 1).T)
-
-
 @dataclass(frozen=True)
 class Ease:
     """With P = (XᵀX + ridge·I)⁻¹, the score of item i for the row x is x_i − (Px)_i / P_ii."""
@@ -126,7 +82,7 @@ class Ease:
         head = most_popular(rows, limit)
         places = places_of(head, rows.width)
         inside = restricted(rows, places)
-        return cls(head, places, _ridge_inverse(sparse_cross(inside, inside), ridge))
+        return cls(head, places, ridge_inverse(sparse_cross(inside, inside), ridge))
 
     def leverages(self, inside: Rows) -> Floats:
         """xᵀPx for rows that were fitted, already `restricted` to the head."""

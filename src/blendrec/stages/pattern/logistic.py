@@ -12,9 +12,8 @@ import numpy as np
 
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels.linalg import pair_dots
-from blendrec.kernels.sparse import Rows
+from blendrec.kernels.sparse import Rows, most_popular, places_of, restricted
 from blendrec.stages.pattern import spectral
-from blendrec.stages.pattern.ease import most_popular, places_of, restricted
 
 HEAD = 1024
 BATCH = 256

@@ -9,12 +9,12 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels.linalg import principal_axes, sparse_product
-from blendrec.kernels.sparse import Rows
+from blendrec.kernels.sparse import Rows, restricted
 from blendrec.ratings import KnownPairs, Pairs, Ratings
 from blendrec.runtime.cost import Cost, Shape
 from blendrec.stages.base import Stage, StageParams
 from blendrec.stages.pattern import spectral
-from blendrec.stages.pattern.ease import Ease, restricted
+from blendrec.stages.pattern.ease import Ease
 from blendrec.stages.pattern.logistic import Logistic
 from blendrec.stages.pattern.partners import Partners
 

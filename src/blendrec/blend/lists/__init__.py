@@ -1,0 +1,1 @@
+"""The blend of rankers: their candidates, how it learns to order them, and the lists."""

@@ -1,0 +1,64 @@
+"""What a ranker family provides. Shared code owns ids, seen items, blocks, top-N and files."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
+
+from blendrec.arrays import Floats
+from blendrec.data.histories import Histories
+from blendrec.kernels.sparse import Rows
+from blendrec.rankers import RANKERS
+from blendrec.runtime.cost import Cost, Shape
+from blendrec.runtime.registry import saved_class
+from blendrec.settings import FamilySettings
+
+Need = Literal["times", "repeats", "features"]
+
+
+class RankerParams(FamilySettings):
+    def needs(self) -> set[Need]:
+        """On data that lacks any of these, the ranker is left out unless it is named."""
+        return set()
+
+    def cost(self, shape: Shape) -> Cost:
+        return Cost.linear(shape)
+
+
+@dataclass(frozen=True)
+class Ranker(ABC):
+    """A frozen dataclass whose fields `blendrec.storage.store` can save.
+
+    It knows users only by the histories that it is asked with, so a new user needs no refit. A
+    user's answers do not depend on who else is asked. A score of 0 or less means no evidence.
+    """
+
+    Params: ClassVar[type[RankerParams]]
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, params: Any, train: Histories, features: Rows | None, /) -> Self:
+        """`features` has a row per item, if the settings need them and there are any."""
+
+    @abstractmethod
+    def propose(self, asked: Histories, barred: Rows, length: int, /) -> Rows:
+        """For each user, up to `length` of the best items that are not barred, in any order."""
+
+    @abstractmethod
+    def score(self, asked: Histories, items: Rows, /) -> Floats:
+        """The score of each entry of `items`, which has a row per user."""
+
+    def hints(self, asked: Histories, items: Rows, /) -> dict[str, Floats]:
+        """Other scores that cost no further fit, for the blend."""
+        return {}
+
+
+@dataclass(frozen=True)
+class FittedRanker:
+    """A ranker with the name by which its class is found again."""
+
+    family: str
+    ranker: Ranker
+
+    @staticmethod
+    def stored_types(stored: dict[str, Any]) -> dict[str, type]:
+        return {"ranker": saved_class(RANKERS, stored["family"], "ranker family")}

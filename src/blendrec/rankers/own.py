@@ -1,0 +1,54 @@
+"""What the user has had before, and how often and how lately."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from pydantic import Field
+
+from blendrec.arrays import Floats
+from blendrec.data.histories import Histories
+from blendrec.kernels.shortlists import best_first, joined, values_at
+from blendrec.kernels.sparse import Rows
+from blendrec.rankers.base import Need, Ranker, RankerParams
+
+
+class OwnParams(RankerParams):
+    half_life: float = Field(0.5, gt=0, description="A share of all events, from the latest back.")
+
+    def needs(self) -> set[Need]:
+        return {"repeats"}
+
+
+@dataclass(frozen=True)
+class OwnPurchases(Ranker):
+    """The user's decayed count of events with the item. Heavier events count a little more."""
+
+    Params: ClassVar = OwnParams
+
+    half_life: float
+    usual_weight: float
+
+    @classmethod
+    def fit(cls, params: OwnParams, train: Histories, features: Rows | None) -> Self:
+        return cls(params.half_life, float(np.median(train.events.values)))
+
+    def _counts(self, asked: Histories, items: Rows, half_life: float) -> Floats:
+        heaviness = (asked.events.values / np.float32(self.usual_weight)) ** np.float32(0.1)
+        return values_at(asked.events.with_values(asked.decayed(half_life) * heaviness), items)
+
+    def propose(self, asked: Histories, barred: Rows, length: int) -> Rows:
+        items = joined([asked.pattern], barred)
+        return best_first(items.with_values(self.score(asked, items)), length)[0]
+
+    def score(self, asked: Histories, items: Rows) -> Floats:
+        return self._counts(asked, items, self.half_life)
+
+    def hints(self, asked: Histories, items: Rows) -> dict[str, Floats]:
+        latest = asked.decayed(self.half_life) * asked.is_latest
+        return {
+            "shorter": self._counts(asked, items, self.half_life / 5),
+            "ever": self._counts(asked, items, np.inf),
+            "latest": values_at(asked.events.with_values(latest), items),
+            "weight": values_at(asked.events, items) / np.float32(self.usual_weight),
+        }
