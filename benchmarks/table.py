@@ -85,11 +85,13 @@ def publish(lines: Sequence[Iterable[str]], page: Path | None, name: str) -> Non
             partial.write_text(splice(page.read_text("utf-8"), name, table), "utf-8")
 
 
-def parser(prog: str, summary: str, cases: Iterable[str]) -> argparse.ArgumentParser:
+def parser(
+    prog: str, summary: str, cases: Iterable[str], page: str = "docs/performance.md"
+) -> argparse.ArgumentParser:
     own = argparse.ArgumentParser(prog, description=summary)
     own.add_argument("cases", nargs="*", metavar="CASE", help=f"any of: {', '.join(cases)}")
     own.add_argument("--quick", action="store_true", help="tiny synthetic data; nothing is kept")
-    own.add_argument("--page", type=Path, default=ROOT / "docs/performance.md")
+    own.add_argument("--page", type=Path, default=ROOT / page)
     own.add_argument("--results", type=Path, default=ROOT / "benchmarks/measured", metavar="DIR")
     return own
 
