@@ -26,9 +26,9 @@ def _joined(count: int, each: int, choices: int, mark: str, rng: np.random.Gener
     )
 
 
-def describe(folder: Path, tables: Tables) -> dict[str, str]:
-    """Date the folder's ratings, and write tables of users and items. Returns their config."""
-    rng, path = np.random.default_rng(0), folder / "synthetic_ratings.csv"
+def date(folder: Path, rng: np.random.Generator) -> int:
+    """Give the folder's ratings times. Returns the number of users."""
+    path = folder / "synthetic_ratings.csv"
     ratings = csv.read_csv(path)
     users = ratings["user"].to_numpy()
     sittings = rng.integers(3650 * DAY, size=(users.max() + 1, 8))
@@ -38,14 +38,20 @@ def describe(folder: Path, tables: Tables) -> dict[str, str]:
         + rng.integers(900, size=len(users))
     )
     csv.write_csv(ratings.append_column("timestamp", [times]), path)
-    count = tables.items
+    return int(users.max())
+
+
+def describe(folder: Path, tables: Tables) -> dict[str, str]:
+    """Date the folder's ratings, and write tables of users and items. Returns their config."""
+    rng = np.random.default_rng(0)
+    n_users, count = date(folder, rng), tables.items
     items = {
         "item": np.arange(1, count + 1),
         "year": rng.integers(1930, 2025, count),
         "genres": _joined(count, 3, 20, "|", rng),
         "description": _joined(count, tables.words, VOCABULARY, " ", rng),
     }
-    count = users.max()
+    count = n_users
     people = {
         "user": np.arange(1, count + 1),
         "age": rng.integers(15, 80, count),

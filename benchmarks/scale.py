@@ -6,9 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from benchmarks import table
 from benchmarks.bench import process, workflow
-from benchmarks.made_up import Tables, describe
+from benchmarks.made_up import Tables, date, describe
 from benchmarks.table import Row, megabytes, ratio, seconds
 from benchmarks.worker import Found
 from blendrec.config import merged, preset
@@ -24,12 +26,19 @@ class Size(NamedTuple):
 
 CIL = Size(10_000, 1_000, 1_200_000, 1_200_000)
 TINY = Size(200, 60, 3_000, 600)
+SPARSE = Size(1_000_000, 200_000, 5_000_000)
+AS_EVENTS = {"data": {"feedback": "events"}}
 SWEEPS = 5
 MODEL = "results/model"
 
 
 def _run(
-    options: Any, size: Size, config: dict[str, Any], *targets: str, described: Tables | None = None
+    options: Any,
+    size: Size,
+    config: dict[str, Any],
+    *targets: str,
+    described: Tables | None = None,
+    dated: bool = False,
 ) -> Found:
     with TemporaryDirectory() as scratch:
         out, flags = Path(scratch), (f"--{key}={value}" for key, value in size._asdict().items())
@@ -38,6 +47,8 @@ def _run(
         files = {"data": {"ratings": "data/synthetic_ratings.csv", "queries": queries}}
         if described:
             files["data"] |= describe(out / "data", described)
+        elif dated:
+            date(out / "data", np.random.default_rng(0))
         return workflow(out, merged(config, files), options.cores, *targets)
 
 
@@ -91,7 +102,22 @@ def netflix(options: Any) -> Iterator[Row]:
 
 def sparse(options: Any) -> Iterator[Row]:
     """The default run on a very sparse catalogue."""
-    return _rows(*_measure(options, Size(1_000_000, 200_000, 5_000_000), {}))
+    return _rows(*_measure(options, SPARSE, {}))
+
+
+def events(options: Any) -> Iterator[Row]:
+    """The default run on dated events, and on ten times their users, items and number."""
+    size = Size(*TINY[:3]) if options.quick else Size(12_000, 5_000, 300_000)
+    base = _run(options, size, AS_EVENTS, dated=True)
+    yield next(_rows(size, base))
+    size = Size(*(10 * count for count in size))
+    yield next(_rows(size, _run(options, size, AS_EVENTS, dated=True), base))
+
+
+def sparse_events(options: Any) -> Iterator[Row]:
+    """The default run on the very sparse catalogue, without its ratings."""
+    size = Size(*TINY[:3]) if options.quick else SPARSE
+    yield next(_rows(size, _run(options, size, AS_EVENTS)))
 
 
 def signals(options: Any) -> Iterator[Row]:
@@ -117,7 +143,8 @@ def text(options: Any) -> Iterator[Row]:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (tenfold, netflix, sparse, signals, text)}
+    every = tenfold, netflix, sparse, events, sparse_events, signals, text
+    cases = {case.__name__: case for case in every}
     parser = table.parser("python -m benchmarks.scale", __doc__, cases)
     parser.add_argument("--cores", type=int, default=2)
     options = parser.parse_args()

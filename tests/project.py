@@ -25,6 +25,7 @@ QUICK = {
 BIASES_ONLY = {
     "models": {name: None for name in preset(None)["models"] if name != "biases"},
     "blend": {"members": ["biases"], "method": "linear"},
+    "rankers": QUICK["rankers"],
 }
 
 

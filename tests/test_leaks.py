@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from every_family import MODELS
+from every_family import MODELS, NO_RANKERS
 from planted import QUICK, planted
 
 import blendrec
@@ -37,6 +37,7 @@ def test_changing_the_held_out_ratings_changes_only_the_scores(method, tmp_path,
     changed = RATINGS.copy()
     changed.loc[held, "rating"] = np.random.default_rng(0).uniform(0, 7, len(held))
     config = {"models": MODELS, "blend": {"members": list(MODELS), "method": "linear"}}
+    config |= NO_RANKERS
     config["split"] = split
     (one, score), (other, other_score) = (
         held_out_predictions(table, config, monkeypatch) for table in (RATINGS, changed)

@@ -52,3 +52,9 @@ def test_new_ids_and_the_future_are_no_worse_than_biases(real_data, name, task, 
         assert coverage(errors, found["std"]) >= 0.88
         if not (task == "item" and described):  # They lean to the long tail.
             assert abs(errors.mean()) <= abs(rival.mean()) + 0.05
+
+
+def test_lists_on_the_latest_tenth_of_online_retail(real_data):
+    found = blendrec.fit(real_data / "online-retail/transactions.parquet").leaderboard
+    scores = found.set_index("order")["ndcg"]
+    assert scores["chance"] == scores.max() >= 0.125

@@ -9,6 +9,7 @@ from blendrec.errors import BlendrecError
 from blendrec.paper.figure import rank_figure
 from blendrec.paper.rows import BLENDS, MODELS
 from blendrec.paper.table import markdown, table_one
+from blendrec.reading.traits import Traits
 from blendrec.workflow.plan import Plan
 
 BAYESIAN = [name for name in MODELS if name.startswith(("bfm", "probit"))]
@@ -77,6 +78,7 @@ def test_mistakes_name_their_key(override, message):
 def plan_of(*presets):
     plan = Plan(Config(preset(*presets)))
     plan.sources, plan.verdict = lambda key: [], (False, "")
+    plan.traits = Traits()
     return plan
 
 

@@ -99,7 +99,6 @@ def test_the_summary_accounts_for_every_line(read):
         ("user;item;rating\n1;2;1,234\n", ["line 2", "'1,234'", "`decimal`"]),
         (TIMED + "a;b;1;soon\n", ["line 2", "'soon'", "`timestamp_column`"]),
         (TIMED + "a;b;1;13/1/2024\na;c;1;1/14/2024\n", ["line 3", "'1/14/2024'", "`day_first`"]),
-        ("user,item,timestamp\n1,2,1500000000\n", ["line 1", "`rating_column`"]),
         ("1,2,1500000000,4\n", ["line 1", "`rating_column`"]),
         ("userId,movieId,bookId,rating\n1,2,3,4\n", ["'movieId' and 'bookId'", "`item_column`"]),
         ("1~2~3\n", ["'1~2~3'", "`separator`"]),

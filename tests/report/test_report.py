@@ -87,7 +87,7 @@ def test_the_page_in_a_browser(project, browse):
     assert seen["heading"] == f"blendrec: {NAME}"
     [(warning, bottom)] = seen["warning"]
     assert warning.startswith("Synthetic data.") and bottom < 200
-    assert seen["links"] == [True] * 10
+    assert seen["links"] == [True] * 11
     assert sum(length > 0 for length in seen["lines"]) >= 12
     assert seen["foreign"] == seen["overflow"] == 0
 

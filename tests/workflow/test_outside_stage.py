@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from every_family import NO_RANKERS
 from project import BIASES_ONLY, Project
 
 import blendrec
@@ -26,6 +27,7 @@ MODELS = {
     "other": {"family": "toy", "means": {"shrinkage": 9}},
 }
 CONFIG = {"models": MODELS, "blend": {"members": list(MODELS), "method": "linear"}}
+CONFIG |= NO_RANKERS
 HISTORY = {1: 5, 2: 5, 3: 4}
 
 

@@ -4,7 +4,7 @@ from blendrec.runtime.registry import Entry
 
 RANKERS = {
     "trending": Entry("blendrec.rankers.trending:Trending", threaded=False),
-    "ease": Entry("blendrec.rankers.ease:Ease"),
+    "ease": Entry("blendrec.rankers.ease:NormalisedEase"),
     "graph": Entry("blendrec.rankers.graph:GraphFilter"),
     "walk": Entry("blendrec.rankers.walk:Walk"),
     "ials": Entry("blendrec.rankers.ials:ImplicitALS"),

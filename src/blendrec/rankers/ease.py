@@ -21,7 +21,7 @@ class EaseParams(RidgeParams):
 
 
 @dataclass(frozen=True)
-class Ease(Linked):
+class NormalisedEase(Linked):
     """A ridge regression of each item's column of the pattern on all the other columns."""
 
     Params: ClassVar = EaseParams

@@ -10,7 +10,7 @@ import pyarrow as pa
 from blendrec.arrays import Floats
 from blendrec.errors import BlendrecError
 from blendrec.reading.circumstances import kinds_of
-from blendrec.reading.columns import WIDE_HINT, UnplacedError, free_columns
+from blendrec.reading.columns import WIDE_HINT, UnplacedError, free_columns, joined_column
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.doubts import check_values
 from blendrec.reading.entries import Entries
@@ -45,7 +45,7 @@ def _holds_events(top: TableTop, feedback: Feedback) -> bool:
         raise top.source.error("events need a row each, so the option `layout` cannot be wide.")
     if feedback != "auto":
         return feedback == "events"
-    if top.width == 1 or is_wide(top) or has_ratings(top):
+    if (top.width == 1 and joined_column(top) is None) or is_wide(top) or has_ratings(top):
         return False
     check_no_rating(top, _event_columns(top))
     return True

@@ -79,13 +79,16 @@ class Steps(RatingSteps):
     def fit_list_blend(self, split: str) -> Step:
         """For the rankers of `test` or of `ranking`, from the splits inside its training rows."""
         inside = self.list_splits()[1:] if split == RANKING else self.list_splits()
-        inside = inside if self.list_members() else []
         return Step(
             "list_blending:fit_list_blend",
             label="The lists that are scored" if split == RANKING else "The saved lists",
             examples=[self.gather_examples(own)["folder"] for own in inside],
             are_random=not self.traits.times or self.config.split.method in ("random", "user"),
         )
+
+    def _list_blend(self, split: str) -> Result | None:
+        """With no members, lists go by popularity."""
+        return self.fit_list_blend(split)["fitted"] if self.list_members() else None
 
     def _rating_split(self) -> str:
         """The holdout's rating models serve where they were fitted on the same rows as lists."""
@@ -98,7 +101,7 @@ class Steps(RatingSteps):
         others = [name for name in self.suited_rankers() if name not in self.list_members()]
         return Step(
             "list_scoring:score_ranking",
-            blend=self.fit_list_blend(RANKING)["fitted"],
+            blend=self._list_blend(RANKING),
             **self._panel(RANKING),
             others=self._fitted(others, RANKING),
             held_out=self.index_events(RANKING)["held_out"],
@@ -123,7 +126,7 @@ class Steps(RatingSteps):
             **self.ensemble("test"),
             tables=self.tables(),
             **self.training_rows("test"),
-            list_blend=self.fit_list_blend("test")["fitted"],
+            list_blend=self._list_blend("test"),
             **self._panel("test"),
             like=self.config.recommend.picker.like,
         )

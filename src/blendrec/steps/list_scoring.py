@@ -73,7 +73,7 @@ def _shown(
 
 
 def score_ranking(
-    blend: ListBlend,
+    blend: ListBlend | None,
     rankers: Mapping[str, FittedRanker],
     others: Mapping[str, FittedRanker],
     histories: Histories,
@@ -98,7 +98,7 @@ def score_ranking(
         liked = like_threshold(data.train.values, like)
         rows += f" above {liked:g}"
     panel = Panel.of(rankers, histories, item_features(features), repeats)
-    lister = Lister(histories, panel, blend, liked)
+    lister = Lister(histories, panel, blend or ListBlend.of_one(), liked)
     judges = Judges.of(lister, held_out)
     table = ranking_table(lister, predict, panel.rankers | dict(others), judges, n, rows)
     brief = table[["order", "ndcg", "recall", "coverage", "users", "ndcg_new", "users_new"]]
@@ -106,7 +106,7 @@ def score_ranking(
     if not repeats:
         _report_repeats(held_out, histories)
     summary = {
-        "blend": blend.describe(),
+        "blend": lister.blend.describe(),
         "table": json.loads(table.to_json(orient="records")),
         "shown": _shown(lister, predict, judges, data, titles),
     }

@@ -38,7 +38,7 @@ def assemble(
     tables: Mapping[str, Attributes],
     train: pd.DataFrame,
     extra: PairTable,
-    list_blend: ListBlend,
+    list_blend: ListBlend | None,
     rankers: Mapping[str, FittedRanker],
     histories: Histories,
     features: BuiltStage | None,
@@ -50,14 +50,13 @@ def assemble(
     users, items = data.listed["user"], data.listed["item"]
     names = None if titles is None else titles_of(items, titles)
     liked = like_threshold(data.train.values, like) if blend else None
+    panel = Panel.of(rankers, histories, described, repeats)
     model = Recommender(
         catalogue=Catalogue(users, items, names, Conventions(**summary["conventions"])),
         ensemble=Ensemble.of(members, stages),
         blend=blend,
         score=score if blend else {"lists": score["table"]},
-        lister=Lister(
-            histories, Panel.of(rankers, histories, described, repeats), list_blend, liked
-        ),
+        lister=Lister(histories, panel, list_blend or ListBlend.of_one(), liked),
         similar_items=SimilarItems.fit(data.listed_known, described),
     )
     return {"published": model}

@@ -17,7 +17,7 @@ from blendrec.kernels.shortlists import best_first, values_at
 
 MOST_ASKED = 30_000
 ENOUGH = 8_000  # Users whose candidates hold a pick.
-USERS_AT_ONCE = 1_000
+USERS_AT_ONCE, BLOCKS_AT_ONCE = 1_000, 4
 JUDGED_LENGTH = 10
 
 
@@ -39,9 +39,9 @@ class Examples:
             return cls(found, values_at(own.items, found.items), own.items.counts).with_picks()
 
         parts, bounds = [block(0, 0)], parallel.blocks(len(asked), USERS_AT_ONCE)
-        for at in range(0, len(bounds) - 1, 4):
+        for at in range(0, len(bounds) - 1, BLOCKS_AT_ONCE):
             if sum(map(len, parts)) < ENOUGH:
-                parts += parallel.run(block, bounds[at : at + 5])
+                parts += parallel.run(block, bounds[at : at + BLOCKS_AT_ONCE + 1])
         return cls.stacked(parts)
 
     @classmethod
@@ -62,8 +62,8 @@ class Examples:
     def with_picks(self) -> Self:
         return self.take(np.flatnonzero(self.candidates.items.sums(self.picked)))
 
-    def of_users(self, new: bool) -> Self:
-        return self.take(np.flatnonzero(self.candidates.is_new == new))
+    def of_users(self, new: bool, most: int | None = None) -> Self:
+        return self.take(np.flatnonzero(self.candidates.is_new == new)[:most])
 
     def best(self, values: Floats, n: int) -> Self:
         candidates, entries = self.candidates.best(values, n)

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from blendrec.arrays import Mask
 from blendrec.blend.lists.blend import ListBlend
 from blendrec.blend.lists.boosting import boost
 from blendrec.blend.lists.candidates import Weights
-from blendrec.blend.lists.examples import ENOUGH, Examples
+from blendrec.blend.lists.examples import Examples
 from blendrec.blend.lists.mixture import best_member, even, mixture
 from blendrec.blend.lists.reranker import RERANKED
 
+MOST_USERS = 14_000  # Of all splits together.
 FEWEST_USERS = 150  # With fewer, even which member is best is mostly chance.
 FEWEST_IN_A_PART = 40
 # Lists face the future, and part of what trees learn from a random holdout does not hold there.
@@ -22,15 +24,17 @@ def _shortlisted(examples: Examples, weights: Weights) -> Examples:
     return examples.best(examples.candidates.mixed(weights), RERANKED).with_picks()
 
 
-def _parts(splits: Sequence[Examples], every: Examples) -> tuple[Examples, Examples]:
-    """Rows to learn from and rows to judge by: the latest split, or else some of the users.
+def _known(splits: Sequence[Examples]) -> tuple[Examples, Mask]:
+    """The users with a history, and which of them judge: the latest split's, or else some of all.
 
     Within one period, trees would seem to win by knowing that period's hits.
     """
-    if min(len(splits[0]), len(every) - len(splits[0])) >= FEWEST_IN_A_PART:
-        return Examples.stacked(splits[1:]), splits[0]
-    judges = np.arange(len(every)) % JUDGING_EVERY == 0
-    return every.take(np.flatnonzero(~judges)), every.take(np.flatnonzero(judges))
+    parts = [own.of_users(new=False, most=MOST_USERS // len(splits)) for own in splits]
+    every = Examples.stacked(parts)
+    places, latest = np.arange(len(every)), len(parts[0])
+    if min(latest, len(every) - latest) >= FEWEST_IN_A_PART:
+        return every, places < latest
+    return every, places % JUDGING_EVERY == 0
 
 
 def _for_new_users(splits: Sequence[Examples]) -> Weights:
@@ -40,16 +44,12 @@ def _for_new_users(splits: Sequence[Examples]) -> Weights:
 
 def learn(splits: Sequence[Examples], are_random: bool = False) -> ListBlend:
     """`splits` come latest first. The winner of three is learnt again, on all of them."""
-    if not splits:
-        return ListBlend.of_one()
     new_weights = _for_new_users(splits)
-    splits = [own.of_users(new=False) for own in splits]
-    splits = [own.take(np.arange(min(len(own), ENOUGH))) for own in splits]
-    every = Examples.stacked(splits)
+    every, judges = _known(splits)
     if len(every) < FEWEST_USERS:
         return ListBlend(even(every), new_weights)
     trust = RANDOM_TRUST if are_random else 1.0
-    learning, judging = _parts(splits, every)
+    learning, judging = (every.take(np.flatnonzero(own)) for own in (~judges, judges))
     weights, judged = mixture(learning), judging.candidates
     shortlisted = _shortlisted(judging, weights)
     reranker = boost(_shortlisted(learning, weights), trust, stopping=shortlisted)

@@ -6,6 +6,7 @@ from blendrec.blend.lists.candidates import HINT, Weights
 from blendrec.blend.lists.examples import Examples
 from blendrec.kernels.shortlists import row_maxima
 
+MOST_USERS = 6_000  # A few weights need no more.
 STEPS = (0.5, 0.5, 0.25, 0.25, 0.25, 0.12, 0.12)  # What each round may add, as a share of the sum.
 
 
@@ -32,6 +33,8 @@ def best_member(examples: Examples) -> Weights:
 
 def mixture(examples: Examples) -> Weights:
     """Each round adds the one score that gains the most nDCG, if any gains."""
+    if len(examples) > MOST_USERS:
+        examples = examples.take(np.arange(MOST_USERS) * len(examples) // MOST_USERS)
     found, units, weights = examples.candidates, _units(examples), best_member(examples)
     reached, fruitless = examples.quality(found.mixed(weights)), None
     for step in STEPS:

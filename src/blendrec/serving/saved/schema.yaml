@@ -40,7 +40,7 @@ blend.lists.blend.ListBlend: {weights: json, new_weights: json, reranker: maybe 
 blend.lists.reranker.Reranker: {inputs: json, roots: array, nodes: named array}
 rankers.base.FittedRanker: {family: text, ranker: Ranker}
 rankers.shared.links.Links: &links {links: Rows, fade: number, damping: number}
-rankers.ease.Ease: *links
+rankers.ease.NormalisedEase: *links
 rankers.walk.Walk: *links
 rankers.next_item.NextItem: *links
 rankers.transitions.Transitions: {<<: *links, views: named Links}
