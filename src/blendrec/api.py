@@ -8,7 +8,7 @@ from blendrec import parallel
 from blendrec.config import Config
 from blendrec.config import preset as read_preset
 from blendrec.errors import BlendrecError
-from blendrec.reading.ratings import look_at
+from blendrec.reading.feedback import look_at
 from blendrec.reading.traits import Traits
 from blendrec.runtime.progress import log
 from blendrec.serving.recommender import Recommender

@@ -5,8 +5,9 @@ from functools import partial
 import pandas as pd
 import pytest
 
+from blendrec.reading.feedback import look_at
 from blendrec.reading.options import FileOptions
-from blendrec.reading.ratings import look_at, read_ratings
+from blendrec.reading.ratings import read_ratings
 
 AS_EVENTS = partial(read_ratings, feedback="events")
 INVOICES = """InvoiceNo,StockCode,Description,Quantity,InvoiceDate,UnitPrice,CustomerID

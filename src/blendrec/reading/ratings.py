@@ -5,25 +5,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from blendrec.arrays import Floats
-from blendrec.errors import BlendrecError
 from blendrec.reading.circumstances import kinds_of
-from blendrec.reading.columns import WIDE_HINT, UnplacedError, free_columns, joined_column
+from blendrec.reading.columns import free_columns
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.doubts import check_values
 from blendrec.reading.entries import Entries
-from blendrec.reading.events import check_no_rating, event_columns, read_events
+from blendrec.reading.events import read_events
+from blendrec.reading.feedback import columns_if_events
 from blendrec.reading.header import TableTop, find_top
-from blendrec.reading.long import has_ratings, rating_columns, read_long
+from blendrec.reading.long import read_long
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, Feedback, FileOptions
 from blendrec.reading.scale import Levels
 from blendrec.reading.source import shown
 from blendrec.reading.summary import MAX_LEVELS, Summary
-from blendrec.reading.times import kind_of_times, parse_times
-from blendrec.reading.traits import Traits
+from blendrec.reading.times import kind_of_times
 from blendrec.reading.wide import is_wide, read_wide
 
 
@@ -40,52 +38,14 @@ class RatingsFile:
         return self.summary.conventions
 
 
-def _holds_events(top: TableTop, feedback: Feedback) -> bool:
-    if feedback == "events" and top.source.options.layout == "wide":
-        raise top.source.error("events need a row each, so the option `layout` cannot be wide.")
-    if feedback != "auto":
-        return feedback == "events"
-    if (top.width == 1 and joined_column(top) is None) or is_wide(top) or has_ratings(top):
-        return False
-    check_no_rating(top, _event_columns(top))
-    return True
-
-
-def _event_columns(top: TableTop) -> dict[str, int]:
-    try:
-        return event_columns(top)
-    except UnplacedError:
-        fix = (
-            "Set the options `user_column` and `item_column`, and `rating_column` if there is one."
-        )
-        raise top.error("no column is named as the rating.", f"{fix} {WIDE_HINT}") from None
-
-
-def look_at(source: Input, options: FileOptions, feedback: Feedback) -> Traits:
-    """From the first rows alone. A fault is left for `read_ratings` to report."""
-    try:
-        top = find_top(open_source(source, options, "ratings"))
-        if is_events := _holds_events(top, feedback):
-            found = event_columns(top)
-        else:
-            found = {} if is_wide(top) else rating_columns(top)
-    except BlendrecError:
-        return Traits("events" if feedback == "events" else "ratings")
-    times = None
-    if "timestamp" in found:
-        cells = [cell for cell in top.sample(found["timestamp"]) if cell]
-        times = kind_of_times(parse_times(pa.array(cells, pa.string()), day_first=False))
-    return Traits("events" if is_events else "ratings", times)
-
-
 def read_ratings(
     source: Input, options: FileOptions = DEFAULTS, feedback: Feedback = "auto"
 ) -> RatingsFile:
     """The ratings or events in file order, with ids as categoricals of text."""
     top = find_top(open_source(source, options, "ratings"))
-    if _holds_events(top, feedback):
+    if found := columns_if_events(top, feedback):
         top.source.how["layout"] = "long"
-        return _as_events(top)
+        return _as_events(top, found)
     wide = is_wide(top)
     if wide and options.feature_columns:
         raise top.error("`feature_columns` needs a row per rating, and this is a matrix.")
@@ -124,8 +84,8 @@ def _summary(top: TableTop, table: pd.DataFrame, **more: Any) -> Summary:
     )
 
 
-def _as_events(top: TableTop) -> RatingsFile:
-    events = read_events(top, found := _event_columns(top))
+def _as_events(top: TableTop, found: dict[str, int]) -> RatingsFile:
+    events = read_events(top, found)
     table, positions = events.table, events.positions
     if unused := [top.label(at) for at in free_columns(top) if at not in found.values()]:
         top.source.notes.append(f"these columns are not used: {', '.join(map(shown, unused[:10]))}")

@@ -30,7 +30,7 @@ def _kept(name: str, given: list[str], work_out: Callable[[], Any]) -> Any:
 
 def traits(ratings: str, data: DataSettings) -> Traits:
     def look() -> Traits:
-        from blendrec.reading.ratings import look_at
+        from blendrec.reading.feedback import look_at
 
         return look_at(ratings, data.format, data.feedback)
 

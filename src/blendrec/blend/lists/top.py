@@ -88,9 +88,8 @@ def _picked_and_liked(lister: Lister, predict: Predict, users: Ints, picks: Rows
     best, _ = best_first(rate(np.flatnonzero(is_likely)), n)
     floors, is_full = np.zeros(len(picks)), best.counts == n
     floors[is_full] = ROUNDING * best.values[best.starts[1:][is_full] - 1]
-    return _block(
-        rate(np.flatnonzero(~is_likely & (picks.values >= picks.spread(floors)))), n, details
-    )
+    may_enter = ~is_likely & (picks.values >= picks.spread(floors))
+    return _block(rate(np.flatnonzero(may_enter)), n, details)
 
 
 def _by_chance(lister: Lister, predict: Predict | None, users: Ints, n: int) -> Block:
@@ -114,10 +113,8 @@ def _by_chance(lister: Lister, predict: Predict | None, users: Ints, n: int) -> 
 
 
 def _by_rating(lister: Lister, predict: Predict, users: Ints, n: int) -> Block:
-    panel = lister.panel
-    items = first_open(
-        panel.popular, panel.barred(lister.histories.take(users)), len(panel.popular)
-    )
+    popular, barred = lister.panel.popular, lister.panel.barred(lister.histories.take(users))
+    items = first_open(popular, barred, len(popular))
     details = _rated(lister, predict, users[items.owners()], items.columns)
     return _block(items.with_values(details["prediction"]), n, details)
 
