@@ -68,6 +68,7 @@ rankers:
   ease: {family: ease}
   fresh_ease: {family: ease, fresh: 1}
   graph: {family: graph}
+  neighbours: {family: neighbours}
   ials: {family: ials}
   next_item: {family: next_item}
   transitions: {family: transitions}

@@ -54,10 +54,11 @@ PEERS = [
         _each("beta", [0.1, 0.3, 0.5], alpha=0.6, top_k=200),
     ),
     Peer("walk", "implicit", "bm25", _each("K", [20, 200])),
+    Peer("neighbours", "irspack", "CosineUserKNNRecommender", _each("top_k", [50, 200, 500])),
     Peer("ials", "implicit", "als", _each("regularization", [3, 30, 100], **ALS)),
     Peer("ials", "irspack", "IALSRecommender", _each("reg", [0.3, 3, 10], **IALS)),
     Peer("graph", "irspack", "TruncatedSVDRecommender", _each("n_components", [16, 64, 256])),
-    Peer("graph", "rectools", "PureSVDModel", _each("factors", [16, 64], random_state=0)),
+    Peer("graph", "rectools", "PureSVDModel", _each("factors", [16, 64])),
     Peer("trending", "rectools", "PopularModel", _each("latest", [0.02, 0.1, 1])),
 ]
 NEXT = Peer("next_item", "rectools", "SASRecModel", [SASREC | {"lr": 0.003, "deterministic": True}])

@@ -52,7 +52,7 @@ def test_the_members_follow_from_the_data(model):
     plain = blendrec.fit(
         UNDATED[:300], {"rankers": {"some": {"family": "walk", "grid": {"beta": [0]}}}}
     )
-    assert set(plain.lister.panel.rankers) == {"trending", "ease", "graph", "ials"}
+    assert set(plain.lister.panel.rankers) == {"trending", "ease", "graph", "neighbours", "ials"}
     assert "some_0" in board(plain).index
 
 

@@ -84,6 +84,19 @@ def test_the_walk_keeps_its_strongest_links():
     )
 
 
+def test_the_nearest_users_vote():
+    shared = X * BY_USER**-0.5 * BY_ITEM**-0.25
+    likeness = shared @ shared.T
+    likeness *= likeness >= np.sort(likeness)[:, [-7]]
+    close(scores(fit("neighbours", neighbours=7)), likeness @ (X * BY_USER**-0.25))
+
+
+def test_neighbours_are_found_through_the_least_busy_fans():
+    fans = fit("neighbours", fans=3).fans
+    least = np.sort(np.where(X, BY_USER, np.inf), axis=0)[:3].T
+    close(BY_USER[fans.columns].reshape(30, 3), least)
+
+
 def test_the_graph_filter():
     normal = X / (BY_USER * BY_ITEM) ** 0.5
     top = np.linalg.svd(normal)[2][:4].T

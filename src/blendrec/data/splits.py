@@ -212,9 +212,7 @@ def _ranking_rows(
             is_asked_for = settings.method == "time" and not level
             found = _latest_period(rest, settings.holdout if is_asked_for else settings.period)
         else:
-            share = settings.period if level else settings.holdout
-            seed = (settings.seed + level) % 2**32
-            changes = {"method": method, "holdout": share, "seed": seed}
+            changes = {"method": method, "seed": (settings.seed + level) % 2**32}
             found = _holdout(rest, own.model_copy(update=changes), listed)
         held = np.zeros_like(train)
         held[train] = found & ~found.all()

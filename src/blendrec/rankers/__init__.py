@@ -7,6 +7,7 @@ RANKERS = {
     "ease": Entry("blendrec.rankers.ease:NormalisedEase"),
     "graph": Entry("blendrec.rankers.graph:GraphFilter"),
     "walk": Entry("blendrec.rankers.walk:Walk"),
+    "neighbours": Entry("blendrec.rankers.neighbours:UserNeighbours", threaded=False),
     "ials": Entry("blendrec.rankers.ials:ImplicitALS"),
     "next_item": Entry("blendrec.rankers.next_item:NextItem"),
     "transitions": Entry("blendrec.rankers.transitions:Transitions"),

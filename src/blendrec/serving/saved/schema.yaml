@@ -45,6 +45,7 @@ rankers.walk.Walk: *links
 rankers.next_item.NextItem: *links
 rankers.transitions.Transitions: {<<: *links, views: named Links}
 rankers.graph.GraphFilter: {direct: Links, directions: array, into: array, out_of: array}
+rankers.neighbours.UserNeighbours: {fans: Rows, votes: Rows, neighbours: number}
 rankers.ials.ImplicitALS: {factors: array, alpha: number, usual_weight: number}
 rankers.trending.Trending: {shares: array, other_spans: named array, damping: number}
 rankers.own.OwnPurchases: {half_life: number, usual_weight: number}
