@@ -8,7 +8,14 @@ from scipy.sparse import csr_array
 
 from blendrec.kernels.linalg import leading_directions
 from blendrec.kernels.products import best_of_dense, best_of_product, product_at
-from blendrec.kernels.shortlists import best_first, first_open, joined, row_maxima, values_at
+from blendrec.kernels.shortlists import (
+    best_first,
+    first_open,
+    joined,
+    ranks_of,
+    row_maxima,
+    values_at,
+)
 from blendrec.kernels.sparse import Rows
 
 CASES = given(st.integers(0, 999), st.sampled_from([0.02, 0.2, 0.9]), st.integers(1, 70))
@@ -65,6 +72,17 @@ def test_sorting_joining_and_reading_lists(seed, density, n):
     order = np.arange(59, 9, -1)
     opened = first_open(order, sparse(barred), n)
     assert lines(opened, "columns") == [[at for at in order if not x[at]][:n] for x in barred]
+
+
+@pytest.mark.parametrize("n", [5, 128, 129, 400])
+def test_inserting_sorting_and_counting_agree_on_ties(n):
+    table = np.random.default_rng(n).integers(0, 9, (6, 300)).astype(np.float32)
+    rows = sparse(table)
+    best, entries = best_first(rows, n)
+    stable = [[at for at in np.argsort(-x, kind="stable") if x[at]][:n] for x in table]
+    assert lines(best, "columns") == stable
+    rising = np.argsort(entries)
+    assert (ranks_of(rows, entries[rising]).columns == best.ranks()[rising]).all()
 
 
 @pytest.mark.parametrize("rank", [3, 40])

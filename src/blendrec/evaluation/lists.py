@@ -1,5 +1,7 @@
 """How well lists find held-out items. A list is a sparse row, best first."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from blendrec.arrays import Floats, Ints
@@ -8,21 +10,22 @@ from blendrec.kernels.shortlists import values_at
 from blendrec.kernels.sparse import Rows
 
 
-def ndcgs(hits: Rows, relevant: Ints, n: int) -> Floats:
-    """Each user's nDCG. `hits` are lists with the value 1 at a hit; `relevant` counts the items."""
-    longest = min(n, hits.width)
+def ndcgs(places: Rows, relevant: Ints, n: int) -> Floats:
+    """Each user's nDCG, from the places of their hits, as columns. `relevant` counts the items."""
+    longest, places = min(n, places.width), places.where(places.columns < n)
     discounts = 1 / np.log2(np.arange(longest) + 2)
-    gains = hits.sums(hits.values * discounts[hits.ranks()])
+    gains = places.sums(discounts[places.columns])
     return gains / discounts.cumsum()[np.minimum(relevant, longest) - 1]
 
 
 def user_scores(lists: Rows, relevant: Rows, n: int) -> dict[str, Floats]:
     """By measure, each user's score. Every user has a relevant item, whose value is 1."""
-    hits = lists.with_values(values_at(relevant, lists))
-    found, firsts = hits.sums(hits.values), np.zeros(len(lists))
-    np.maximum.at(firsts, hits.owners(), hits.values / (1 + hits.ranks()))
+    is_hit = values_at(relevant, lists) > 0
+    places = replace(lists, columns=lists.ranks()).where(is_hit)
+    found, firsts = places.counts.astype(float), np.zeros(len(lists))
+    np.maximum.at(firsts, places.owners(), 1 / (1 + places.columns))
     return {
-        "ndcg": ndcgs(hits, relevant.counts, n),
+        "ndcg": ndcgs(places, relevant.counts, n),
         "recall": found / relevant.counts,
         "precision": found / n,
         "mrr": firsts,

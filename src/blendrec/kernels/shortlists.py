@@ -9,7 +9,7 @@ from blendrec.kernels import kernel
 from blendrec.kernels.best import offer
 from blendrec.kernels.sparse import Rows
 
-SHORT = 32  # Up to this length, inserting beats sorting.
+SHORT = 128  # Up to this length, inserting beats sorting.
 
 
 @kernel
@@ -18,11 +18,9 @@ def _best_first(starts: Ints, values: Floats, kept_starts: Ints, entries: Ints) 
     for row in range(len(starts) - 1):
         first, last = starts[row], starts[row + 1]
         out = entries[kept_starts[row] : kept_starts[row + 1]]
-        if len(out) > SHORT:
-            out[:] = first + np.argsort(-values[first:last], kind="mergesort")[: len(out)]
-        elif len(out):
-            scores[:], out[:] = -np.inf, first
+        if len(out):
             best_scores = scores[: len(out)]
+            best_scores[:], out[:] = -np.inf, first
             for entry in range(first, last):
                 offer(entry, values[entry], out, best_scores)
 
@@ -30,9 +28,33 @@ def _best_first(starts: Ints, values: Floats, kept_starts: Ints, entries: Ints) 
 def best_first(rows: Rows, n: int) -> tuple[Rows, Ints]:
     """Each row's `n` largest finite values, and their positions. The earlier wins a tie."""
     starts = np.append(0, np.minimum(rows.counts, min(n, len(rows.columns))).cumsum())
-    entries = np.empty(starts[-1], np.int64)
-    _best_first(rows.starts, rows.values, starts, entries)
+    if np.diff(starts).max(initial=0) > SHORT:
+        entries = np.lexsort((-rows.values, rows.owners()))[rows.ranks() < n]
+    else:
+        entries = np.empty(starts[-1], np.int64)
+        _best_first(rows.starts, rows.values, starts, entries)
     return Rows(starts, rows.columns[entries], rows.values[entries], rows.width), entries
+
+
+@kernel
+def _ranks_of(starts: Ints, values: Floats, wanted: tuple, out: Ints) -> None:
+    wanted_starts, entries = wanted
+    for row in range(len(starts) - 1):
+        for at in range(wanted_starts[row], wanted_starts[row + 1]):
+            own, ahead = entries[at], 0
+            value = values[own]
+            for earlier in range(np.uint64(starts[row]), np.uint64(own)):
+                ahead += values[earlier] >= value
+            for later in range(np.uint64(own + 1), np.uint64(starts[row + 1])):
+                ahead += values[later] > value
+            out[at] = ahead
+
+
+def ranks_of(rows: Rows, entries: Ints) -> Rows:
+    """For these rising positions, the places that `best_first` would give them, as columns."""
+    starts, ranks = np.searchsorted(entries, rows.starts), np.empty(len(entries), np.int32)
+    _ranks_of(rows.starts, rows.values, (starts, entries), ranks)
+    return Rows(starts, ranks, rows.values[entries], rows.width)
 
 
 @kernel

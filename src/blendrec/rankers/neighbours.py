@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-import numpy as np
 from pydantic import Field
 
 from blendrec.arrays import Floats

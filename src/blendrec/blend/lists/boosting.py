@@ -20,6 +20,7 @@ OPTIONS = {
     "lambda_l2": 50,
     "feature_fraction": 0.4,
     "max_bin": 63,
+    "bin_construct_sample_cnt": 20_000,
     "use_missing": False,
     "feature_pre_filter": False,
     "metric": "none",

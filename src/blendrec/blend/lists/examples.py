@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from blendrec.blend.lists.panel import Panel
 from blendrec.data.histories import Histories
 from blendrec.evaluation.lists import ndcgs
 from blendrec.evaluation.relevant import Relevant
-from blendrec.kernels.shortlists import best_first, values_at
+from blendrec.kernels.shortlists import ranks_of, values_at
 
 MOST_ASKED = 30_000
 ENOUGH = 8_000  # Users whose candidates hold a pick.
@@ -69,8 +70,11 @@ class Examples:
         candidates, entries = self.candidates.best(values, n)
         return replace(self, candidates=candidates, picked=self.picked[entries])
 
+    @cached_property
+    def _picks(self) -> Ints:
+        return np.flatnonzero(self.picked)
+
     def quality(self, values: Floats) -> float:
         """The sum of the users' nDCG, with their candidates in the order of `values`."""
-        lists, entries = best_first(self.candidates.items.with_values(values), JUDGED_LENGTH)
-        hits = lists.with_values(self.picked[entries])
-        return float(ndcgs(hits, self.relevant, JUDGED_LENGTH).sum())
+        places = ranks_of(self.candidates.items.with_values(values), self._picks)
+        return float(ndcgs(places, self.relevant, JUDGED_LENGTH).sum())
