@@ -62,28 +62,70 @@ def _inspect(args: argparse.Namespace) -> None:
     print(json.dumps(summary.as_json(), indent=1) if args.json else summary.text())
 
 
-def _show(table: Any) -> None:
+def _show(table: Any, as_json: bool) -> None:
     from blendrec.storage.spreadsheets import csv_text
 
-    sys.stdout.buffer.write(csv_text(table).encode())
+    if as_json:
+        text = table.to_json(orient="records", force_ascii=False) + "\n"
+    else:
+        text = csv_text(table.drop(columns="reason_items", errors="ignore"))
+    sys.stdout.buffer.write(text.encode())
+
+
+def _filters(args: argparse.Namespace, model: Any) -> dict[str, Any]:
+    """Of a flag's several files, or of a column's several values, any will do."""
+    from blendrec.serving.requests import item_ids
+
+    found: dict[str, Any] = {"where": {}}
+    for column, value in args.where:
+        found["where"].setdefault(column.casefold(), []).append(value)
+    for flag in "only", "exclude":
+        if files := getattr(args, flag):
+            found[flag] = [own for file in files for own in item_ids(model.catalogue, Path(file))]
+    return found
+
+
+def _model(args: argparse.Namespace, ids: list[str] | None) -> Any:
+    """A folder that is typed right after the ids is parsed as one more of them."""
+    from blendrec.serving.recommender import Recommender
+
+    if args.model is not None:
+        return Recommender.load(args.model)
+    if not ids or len(ids) < 2:
+        raise BlendrecError("Name the model's folder, such as results/model.")
+    return Recommender.load(ids.pop())
 
 
 def _recommend(args: argparse.Namespace) -> None:
-    from blendrec.serving.recommender import NEW_USER, Recommender
+    from blendrec.serving.recommender import NEW_USER
 
-    model, user = Recommender.load(args.model), args.user
+    model, users = _model(args, args.user), args.user
     if args.ratings:
-        model, user = model.fold_in(args.ratings, options=_file_options(args)), NEW_USER
-    table = model.recommend(user, args.n, args.order)
-    if user not in model.catalogue.users.index:
-        print(f"The user {user!r} is unknown, so these are popular items.", file=sys.stderr)
-    _show(table)
+        model, users = model.fold_in(args.ratings, options=_file_options(args)), [NEW_USER]
+    wishes = _filters(args, model) | {"cap": dict(args.cap), "reasons": args.reasons}
+    table = model.recommend(users, args.n, args.order, **wishes)
+    for user in users:
+        if user not in model.catalogue.users.index:
+            print(f"The user {user!r} is unknown, so these are popular items.", file=sys.stderr)
+    _show(table, args.json)
 
 
 def _similar(args: argparse.Namespace) -> None:
-    from blendrec.serving.recommender import Recommender
+    model = _model(args, args.item)
+    table = model.similar(args.item, args.n, together=args.together, **_filters(args, model))
+    _show(table, args.json)
 
-    _show(Recommender.load(args.model).similar(args.item, args.n))
+
+def _setting(text: str) -> tuple[str, str]:
+    column, has_sign, value = text.partition("=")
+    if not has_sign:
+        raise argparse.ArgumentTypeError(f"{text!r} has no = after the column's name")
+    return column.strip(), value
+
+
+def _cap(text: str) -> tuple[str, int]:
+    column, value = _setting(text)
+    return column, _count(value.strip())
 
 
 def _count(text: str) -> int:
@@ -120,18 +162,29 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("file", metavar="FILE")
     inspect.add_argument("--json", action="store_true")
 
-    recommend = command("recommend", _recommend, "Print a user's top items, as CSV.")
+    recommend = command("recommend", _recommend, "Print users' top items, as CSV.")
     who = recommend.add_mutually_exclusive_group(required=True)
-    who.add_argument("--user", metavar="ID")
+    who.add_argument("--user", metavar="ID", nargs="+", action="extend")
     who.add_argument("--ratings", metavar="FILE", help="A new user's ratings or events.")
     recommend.add_argument("--order", choices=["chance", "rating"], default="chance")
+    most = "At most N items that share a value of this column."
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    recommend.add_argument("--cap", metavar="COLUMN=N", type=_cap, help=most, **repeated)
+    why = "Give up to N of the user's items as each item's reason."
+    recommend.add_argument("--reasons", metavar="N", type=_count, default=0, help=why)
 
-    similar = command("similar", _similar, "Print the items most like one item, as CSV.")
-    similar.add_argument("--item", metavar="ID", required=True)
+    similar = command("similar", _similar, "Print the items most like these items, as CSV.")
+    similar.add_argument("--item", metavar="ID", nargs="+", action="extend", required=True)
+    similar.add_argument("--together", action="store_true", help="One list, for a basket.")
 
+    having = "Only items with this value, or in LOW..HIGH. Of one column's values, any will do."
     for own in recommend, similar:
-        own.add_argument("model", metavar="MODEL_DIR", help="Such as results/model.")
-        own.add_argument("-n", type=_count, default=10, help="The length of the list.")
+        own.add_argument("model", metavar="MODEL_DIR", nargs="?", help="Such as results/model.")
+        own.add_argument("-n", type=_count, default=10, help="The length of a list.")
+        own.add_argument("--only", metavar="FILE", help="Items that may be listed.", **repeated)
+        own.add_argument("--exclude", metavar="FILE", help="Items that may not.", **repeated)
+        own.add_argument("--where", metavar="COLUMN=VALUE", type=_setting, help=having, **repeated)
+        own.add_argument("--json", action="store_true", help="Print JSON, an object per row.")
     kinds = "By default it is events if no column is the rating."
     for own in run, inspect:
         own.add_argument("--feedback", choices=get_args(Feedback), help=kinds)

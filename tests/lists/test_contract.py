@@ -12,7 +12,7 @@ from blendrec.data.histories import Histories
 from blendrec.data.ids import stack_pairs
 from blendrec.evaluation.lists import user_scores
 from blendrec.evaluation.relevant import Relevant
-from blendrec.kernels.shortlists import best_first, first_open, joined, values_at
+from blendrec.kernels.shortlists import Barred, best_first, first_open, joined, values_at
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers import RANKERS
 from blendrec.rankers.base import FittedRanker
@@ -50,7 +50,7 @@ def fitted(family):
 
 
 def nothing(asked):
-    return Rows.empty(len(asked), asked.n_items)
+    return Barred(Rows.empty(len(asked), asked.n_items))
 
 
 def everything(asked):
@@ -72,13 +72,17 @@ def test_it_finds_far_more_than_chance(family):
     assert recall.mean() > 2.5 * 10 / train.n_items
 
 
-def test_it_proposes_its_best_and_nothing_barred(family):
+@pytest.mark.parametrize("one_in", [1, 2])
+def test_it_proposes_its_best_and_nothing_barred(family, one_in):
     asked, ranker = world()[0].take(np.arange(50)), fitted(family)
     barred = asked.pattern.where(asked.pattern.ranks() % 2 == 0)
-    found = ranker.propose(asked, barred, 5)
+    passing = np.arange(asked.n_items) % one_in == 0
+    found = ranker.propose(asked, Barred(barred, None if passing.all() else passing), 5)
+    assert passing[found.columns].all()
     assert found.counts.max() == 5 and not values_at(barred, found).any()
     assert len(joined([found]).columns) == len(found.columns)
     every = joined([everything(asked)], barred)
+    every = every.where(passing[every.columns])
     best = best_first(every.with_values(ranker.score(asked, every)), 5)[0].values.clip(0)
     assert ranker.score(asked, found).sum() == pytest.approx(best.sum(), rel=0.01)
 
@@ -110,7 +114,7 @@ def test_it_runs_on_next_to_nothing(family, users, items, times):
     train = Histories.of(np.array(users), np.array(items), (3, 3), times and np.array(times))
     ranker = fit(family, train)
     assert all(np.isfinite(own).all() for own in answers(ranker, train).values())
-    assert not values_at(train.pattern, ranker.propose(train, train.pattern, 5)).any()
+    assert not values_at(train.pattern, ranker.propose(train, Barred(train.pattern), 5)).any()
 
 
 def test_its_cost_is_linear_on_a_large_catalogue(family):

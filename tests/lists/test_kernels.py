@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from blendrec.kernels.linalg import leading_directions
 from blendrec.kernels.products import best_of_dense, best_of_product, product_at
 from blendrec.kernels.shortlists import (
+    Barred,
     best_first,
     first_open,
     joined,
@@ -40,7 +41,7 @@ def lines(rows, field="values"):
 def test_the_best_of_a_product(seed, density, keep):
     left, right, barred = drawn(seed, density, (9, 12), (12, 60), (9, 60))
     product = np.where(barred, 0, left @ right)
-    found = best_of_product(sparse(left), sparse(right), keep, sparse(barred))
+    found = best_of_product(sparse(left), sparse(right), keep, Barred(sparse(barred)))
     assert [sorted(own) for own in lines(found)] == [sorted(x[x > 0])[-keep:] for x in product]
     assert (product[found.owners(), found.columns] == found.values).all()
     assert len(joined([found]).columns) == len(found.columns)
@@ -70,7 +71,7 @@ def test_sorting_joining_and_reading_lists(seed, density, n):
     assert (values_at(sparse(other), rows) == other[one != 0]).all()
     assert (row_maxima(rows, rows.values) == [max(x) for x in lines(rows) for _ in x]).all()
     order = np.arange(59, 9, -1)
-    opened = first_open(order, sparse(barred), n)
+    opened = first_open(order, Barred(sparse(barred)), n)
     assert lines(opened, "columns") == [[at for at in order if not x[at]][:n] for x in barred]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from blendrec.data.histories import RECENT, Histories, is_only_order
-from blendrec.kernels.shortlists import first_open
+from blendrec.kernels.shortlists import Barred, first_open
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers import RANKERS, ials
 from blendrec.rankers.shared.sequences import both_ways, steps
@@ -24,7 +24,7 @@ def fit(family, train=PLAIN, features=None, **settings):
 
 
 def scores(ranker, asked=PLAIN):
-    every = first_open(np.arange(asked.n_items), Rows.empty(len(asked), asked.n_items), 99)
+    every = first_open(np.arange(asked.n_items), Barred(Rows.empty(len(asked), asked.n_items)), 99)
     return ranker.score(asked, every).reshape(len(asked), -1)
 
 

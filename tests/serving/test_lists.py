@@ -6,17 +6,6 @@ import pytest
 from scipy.stats import norm
 
 from blendrec.blend.lists import blend, top
-from blendrec.rankers.similar import SHRINKAGE
-
-
-@pytest.fixture(scope="module")
-def seen(model, ratings):
-    users, items = model.catalogue.users, model.catalogue.items
-    matrix = np.zeros((users.slots, items.slots))
-    matrix[
-        users.indices(ratings["user"].astype(str)), items.indices(ratings["item"].astype(str))
-    ] = 1
-    return matrix
 
 
 @pytest.fixture(scope="module")
@@ -52,20 +41,6 @@ def test_blocks_and_company_change_no_list(model, monkeypatch):
     pd.testing.assert_frame_equal(model.recommend(), whole, atol=1e-5)
     some = pd.concat([whole[whole["user"] == user] for user in "737"], ignore_index=True)
     pd.testing.assert_frame_equal(model.recommend([7, 3, 7]), some, atol=1e-5)
-
-
-def test_similar_items_are_shrunk_cosines(model, seen):
-    shared, items = seen.T @ seen, model.catalogue.items
-    sizes = np.sqrt(shared.diagonal().clip(1))
-    scores = shared / np.outer(sizes, sizes) * shared / (shared + SHRINKAGE)
-    np.fill_diagonal(scores, 0)
-    found = model.similar(n=6)
-    at = items.indices(found["item"]), items.indices(found["similar_item"])
-    best = -np.sort(-scores)[:, :6]
-    np.testing.assert_allclose(found["score"], best[best > 0], rtol=1e-5)
-    np.testing.assert_allclose(found["score"], scores[at], rtol=1e-5)
-    assert (found["support"] == shared[at]).all()
-    assert len(model.similar(n=10**12)) == np.count_nonzero(scores)
 
 
 @pytest.mark.parametrize("order", ["chance", "rating"])

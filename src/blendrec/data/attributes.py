@@ -21,3 +21,4 @@ class Attribute:
 class Attributes:
     ids: Ids
     columns: dict[str, Attribute] = field(default_factory=dict)
+    for_filters: dict[str, Attribute] = field(default_factory=dict)  # No fit reads these.

@@ -95,6 +95,13 @@ class Histories:
         details = {name: getattr(self, name)[entries] for name in ("lags", "ages", "is_latest")}
         return replace(self, events=events, **details)
 
+    def each_item_alone(self) -> Self:
+        """A history for each entry of `pattern`: its latest event, as old as it is here."""
+        at = np.flatnonzero(self.is_latest)
+        columns, values = self.events.columns[at], self.events.values[at]
+        events = Rows(np.arange(len(at) + 1), columns, values, self.n_items)
+        return type(self)(events, self.lags[at], self.ages[at], self.is_latest[at], self.is_timed)
+
     @cached_property
     def pattern(self) -> Rows:
         """Each user's distinct items, with a value of 1."""

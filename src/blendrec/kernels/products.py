@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from blendrec import parallel
-from blendrec.arrays import Floats, Ints
+from blendrec.arrays import Floats, Ints, Mask
 from blendrec.kernels import inline, kernel
+from blendrec.kernels.shortlists import Barred
 from blendrec.kernels.sparse import Rows
 
 BLOCK_ROWS = 1024
@@ -80,7 +81,7 @@ def _add_row(row: int, left: tuple, right: tuple, sums: Floats, touched: Ints) -
 
 @kernel
 def _best_of_product(
-    first: int, left: tuple, right: tuple, barred: tuple, width: int, out: tuple
+    first: int, left: tuple, right: tuple, barred: tuple, passing: Mask, width: int, out: tuple
 ) -> None:
     (barred_starts, barred_columns, _), (counts, columns, values) = barred, out
     sums, found = np.zeros(width, np.float32), np.empty(width, np.float32)
@@ -97,6 +98,8 @@ def _best_of_product(
             found[place], sums[column] = sums[column], UNTOUCHED
         for column in left_out:
             sums[column] = UNTOUCHED
+        for place in range(count if len(passing) else 0):
+            found[place] *= passing[touched[place]]
         counts[slot] = _largest(found[:count], False, places, keys)
         for kept in range(counts[slot]):
             columns[slot, kept], values[slot, kept] = touched[places[kept]], keys[kept]
@@ -134,10 +137,11 @@ def _collect(fill: Callable[[tuple], None], count: int, keep: int, width: int) -
     return Rows(np.append(0, counts.cumsum()), columns[used], values[used], width)
 
 
-def best_of_product(left: Rows, right: Rows, keep: int, barred: Rows | None = None) -> Rows:
+def best_of_product(left: Rows, right: Rows, keep: int, barred: Barred | None = None) -> Rows:
     """Each row's largest entries above 0 in `left @ right`, in no order. None is barred."""
-    barred = Rows.empty(len(left), right.width) if barred is None else barred
-    sides = left.arrays, right.arrays, barred.arrays
+    barred = barred or Barred(Rows.empty(len(left), right.width))
+    passing = np.empty(0, bool) if barred.passing is None else barred.passing
+    sides = left.arrays, right.arrays, barred.own.arrays, passing
 
     def block(a: int, b: int) -> Rows:
         def fill(out: tuple) -> None:

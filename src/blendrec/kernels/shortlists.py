@@ -1,15 +1,32 @@
 """Sorting, joining and reading short lists of items, which are sparse rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from blendrec.arrays import Floats, Ints
+from blendrec.arrays import Floats, Ints, Mask
 from blendrec.kernels import kernel
 from blendrec.kernels.best import offer
 from blendrec.kernels.sparse import Rows
 
 SHORT = 128  # Up to this length, inserting beats sorting.
+
+
+@dataclass(frozen=True)
+class Barred:
+    """The columns that each row may not hold: its `own`, and those that fail a filter."""
+
+    own: Rows
+    passing: Mask | None = None  # For each column. None lets all pass.
+
+    def filtered(self, columns: Ints) -> Ints:
+        return columns if self.passing is None else columns[self.passing[columns]]
+
+    def removed_from(self, rows: Rows) -> Rows:
+        """The distinct columns that are left, with values of 1."""
+        left = joined([rows], self.own)
+        return left if self.passing is None else left.where(self.passing[left.columns])
 
 
 @kernel
@@ -81,12 +98,13 @@ def joined(parts: Sequence[Rows], barred: Rows | None = None) -> Rows:
     return Rows(starts, columns[: starts[-1]], np.ones(starts[-1], np.float32), stacked.width)
 
 
-def first_open(order: Ints, barred: Rows, n: int) -> Rows:
+def first_open(order: Ints, barred: Barred, n: int) -> Rows:
     """For each row, the first `n` of `order` that are not barred."""
-    counts = np.minimum(barred.counts + min(n, len(order)), len(order))
+    order, own = barred.filtered(order), barred.own
+    counts = np.minimum(own.counts + min(n, len(order)), len(order))
     starts = np.append(0, counts.cumsum())
     columns = order[np.arange(starts[-1]) - np.repeat(starts[:-1], counts)].astype(np.int32)
-    found = joined([Rows(starts, columns, np.ones(len(columns), "f4"), barred.width)], barred)
+    found = joined([Rows(starts, columns, np.ones(len(columns), "f4"), own.width)], own)
     return found.where(found.ranks() < n)
 
 

@@ -94,6 +94,12 @@ class Rows:
         starts = np.searchsorted(kept, self.starts)
         return Rows(starts, self.columns[kept], self.values[kept], self.width)
 
+    def beside(self, other: "Rows") -> "Rows":
+        """Each row's entries here, and then those that it has in `other`."""
+        by_turns = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
+        both = Rows.stacked([self, other]).take(by_turns)
+        return Rows(self.starts + other.starts, both.columns, both.values, self.width)
+
     def with_values(self, values: Floats) -> "Rows":
         return Rows(self.starts, self.columns, values.astype(np.float32, copy=False), self.width)
 
@@ -128,6 +134,11 @@ class Rows:
         data = self.values if values is None else values
         starts = self.starts.astype(np.int32)
         return csr_array((data, self.columns, starts), shape=(len(self), self.width))
+
+
+def unit_rows(rows: Rows) -> Rows:
+    lengths = np.sqrt(rows.sums(np.square(rows.values))).astype(np.float32)
+    return rows.with_values(rows.values / rows.spread(lengths))
 
 
 def most_popular(rows: Rows, limit: int) -> Ints:

@@ -1,4 +1,4 @@
-"""The table of ranker families. `shared/` has what several use; `similar` finds similar items."""
+"""The table of ranker families. `shared/` has what several use; `similar/` finds similar items."""
 
 from blendrec.runtime.registry import Entry
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from blendrec.arrays import Floats
 from blendrec.data.histories import Histories
+from blendrec.kernels.shortlists import Barred
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers import RANKERS
 from blendrec.runtime.cost import Cost, Shape
@@ -33,6 +34,7 @@ class Ranker(ABC):
     """
 
     Params: ClassVar[type[RankerParams]]
+    is_personal: ClassVar[bool] = True  # Whether its order depends on the history.
 
     @classmethod
     @abstractmethod
@@ -40,7 +42,7 @@ class Ranker(ABC):
         """`features` has a row per item, if the settings need them and there are any."""
 
     @abstractmethod
-    def propose(self, asked: Histories, barred: Rows, length: int, /) -> Rows:
+    def propose(self, asked: Histories, barred: Barred, length: int, /) -> Rows:
         """For each user, up to `length` of the best items that are not barred, in any order."""
 
     @abstractmethod

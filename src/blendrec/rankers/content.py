@@ -10,9 +10,8 @@ from blendrec.arrays import Floats
 from blendrec.data.histories import Histories
 from blendrec.kernels import kernel
 from blendrec.kernels.products import best_of_product
-from blendrec.kernels.shortlists import best_first
-from blendrec.kernels.sparse import Rows
-from blendrec.rankers.alike import unit_rows
+from blendrec.kernels.shortlists import Barred, best_first
+from blendrec.kernels.sparse import Rows, unit_rows
 from blendrec.rankers.base import Need, Ranker, RankerParams
 from blendrec.rankers.shared.links import HINT_FADES, power
 
@@ -72,7 +71,7 @@ class Content(Ranker):
         _cosines(history.arrays, self.features.arrays, items.arrays, self.features.width, out)
         return out
 
-    def propose(self, asked: Histories, barred: Rows, length: int) -> Rows:
+    def propose(self, asked: Histories, barred: Barred, length: int) -> Rows:
         profiles = best_of_product(asked.faded(self.fade), self.features, PROFILE)
         found = best_of_product(profiles, self.postings, SHORTLIST * length, barred)
         return best_first(found.with_values(self.score(asked, found)), length)[0]

@@ -10,7 +10,7 @@ from pydantic import Field
 from blendrec.arrays import Floats
 from blendrec.data.histories import Histories
 from blendrec.kernels.linalg import leading_directions, pair_dots, sparse_product
-from blendrec.kernels.shortlists import best_first
+from blendrec.kernels.shortlists import Barred, best_first
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers.base import Ranker
 from blendrec.rankers.shared.links import LinkParams, Links, freshness, power, strongest_links
@@ -72,7 +72,7 @@ class GraphFilter(Ranker):
         dots = pair_dots(users, directions, items.owners(), items.columns)
         return dots * self.out_of[items.columns]
 
-    def propose(self, asked: Histories, barred: Rows, length: int) -> Rows:
+    def propose(self, asked: Histories, barred: Barred, length: int) -> Rows:
         """Only linked items are looked at, so that the time does not grow with the catalogue."""
         linked = self.direct.propose(asked, barred, SHORTLIST * length)
         scores = linked.values + self._smooth(asked, linked, self.directions)

@@ -13,7 +13,7 @@ from blendrec.data.histories import Histories
 from blendrec.kernels import summing_kernel
 from blendrec.kernels.linalg import pair_dots
 from blendrec.kernels.products import best_of_dense
-from blendrec.kernels.shortlists import values_at
+from blendrec.kernels.shortlists import Barred, values_at
 from blendrec.kernels.sparse import Rows, places_of
 from blendrec.rankers.base import Ranker, RankerParams
 from blendrec.runtime.cost import Cost, Shape
@@ -135,13 +135,15 @@ class ImplicitALS(Ranker):
         items = np.argsort(-np.square(self.factors).sum(1), kind="stable")[:SEARCHED].astype("i4")
         return items, places_of(items, len(self.factors)), self.factors[items]
 
-    def propose(self, asked: Histories, barred: Rows, length: int) -> Rows:
+    def propose(self, asked: Histories, barred: Barred, length: int) -> Rows:
         (items, places, factors), users = self._searched, self._users(asked)
 
         def best(a: int, b: int) -> Rows:
-            scores, own = users[a:b] @ factors.T, barred.take(np.arange(a, b))
+            scores, own = users[a:b] @ factors.T, barred.own.take(np.arange(a, b))
             own = own.where(places[own.columns] >= 0)
             scores[own.owners(), places[own.columns]] = 0
+            if barred.passing is not None:
+                scores *= barred.passing[items]
             return best_of_dense(scores, length)
 
         parts = parallel.run(best, parallel.blocks(len(users), USERS_AT_ONCE))

@@ -8,7 +8,7 @@ from pydantic import Field
 from blendrec.arrays import Floats
 from blendrec.data.histories import Histories
 from blendrec.kernels.products import best_of_product, product_at
-from blendrec.kernels.shortlists import best_first
+from blendrec.kernels.shortlists import Barred, best_first
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers.base import Ranker, RankerParams
 from blendrec.rankers.shared.links import power
@@ -44,7 +44,7 @@ class UserNeighbours(Ranker):
         history = asked.pattern.scaled(rows=power(asked.pattern.counts, -0.5))
         return best_of_product(history, self.fans, self.neighbours)
 
-    def propose(self, asked: Histories, barred: Rows, length: int) -> Rows:
+    def propose(self, asked: Histories, barred: Barred, length: int) -> Rows:
         return best_of_product(self._nearest(asked), self.votes, length, barred)
 
     def score(self, asked: Histories, items: Rows) -> Floats:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from blendrec.arrays import Floats
 from blendrec.data.histories import Histories
-from blendrec.kernels.shortlists import best_first, joined, values_at
+from blendrec.kernels.shortlists import Barred, best_first, values_at
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers.base import Need, Ranker, RankerParams
 
@@ -37,8 +37,8 @@ class OwnPurchases(Ranker):
         heaviness = (asked.events.values / np.float32(self.usual_weight)) ** np.float32(0.1)
         return values_at(asked.events.with_values(asked.decayed(half_life) * heaviness), items)
 
-    def propose(self, asked: Histories, barred: Rows, length: int) -> Rows:
-        items = joined([asked.pattern], barred)
+    def propose(self, asked: Histories, barred: Barred, length: int) -> Rows:
+        items = barred.removed_from(asked.pattern)
         return best_first(items.with_values(self.score(asked, items)), length)[0]
 
     def score(self, asked: Histories, items: Rows) -> Floats:

@@ -9,6 +9,7 @@ from pydantic import Field
 from blendrec.arrays import Floats
 from blendrec.data.histories import Histories
 from blendrec.kernels.products import best_of_product
+from blendrec.kernels.shortlists import Barred
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers.shared.links import HINT_FADES, Linked, Links, power, strongest_links
 from blendrec.rankers.shared.sequences import SequenceParams, both_ways, steps
@@ -63,9 +64,8 @@ class Transitions(Linked):
         counts = strongest_links(sources, targets, params.links // 3 + 1)
         totals = 1 + counts.sums(counts.values)
         once = counts.scaled(rows=1 / totals)
-        links = best_of_product(
-            once, _stay_or_go(once, params.onward), params.links, Rows.identity(len(once))
-        )
+        diagonal = Barred(Rows.identity(len(once)))
+        links = best_of_product(once, _stay_or_go(once, params.onward), params.links, diagonal)
         fitted = cls.of(links.scaled(rows=totals**TRUST), params, train)
         return replace(fitted, views=_views(train, params.fade))
 

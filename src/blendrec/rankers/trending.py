@@ -9,7 +9,7 @@ from pydantic import Field
 
 from blendrec.arrays import Floats, Ints
 from blendrec.data.histories import Histories
-from blendrec.kernels.shortlists import first_open
+from blendrec.kernels.shortlists import Barred, first_open
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers.base import Ranker, RankerParams
 from blendrec.rankers.shared.links import power
@@ -31,6 +31,7 @@ class Trending(Ranker):
     """Each item's share of the recent events, over (the user's number of items)^damping."""
 
     Params: ClassVar = TrendingParams
+    is_personal: ClassVar = False
 
     shares: Floats
     other_spans: dict[str, Floats]
@@ -46,7 +47,7 @@ class Trending(Ranker):
     def _order(self) -> Ints:
         return np.argsort(-self.shares, kind="stable")[: np.count_nonzero(self.shares)]
 
-    def propose(self, asked: Histories, barred: Rows, length: int) -> Rows:
+    def propose(self, asked: Histories, barred: Barred, length: int) -> Rows:
         return first_open(self._order, barred, length)
 
     def score(self, asked: Histories, items: Rows) -> Floats:

@@ -20,7 +20,7 @@ from blendrec.reading.options import TableOptions
 from blendrec.reading.table import Coded, Table
 from blendrec.reading.times import looks_day_first, parse_times
 from blendrec.reading.titles import key_columns
-from blendrec.reading.uses import UNUSED, embedding_runs, use_of
+from blendrec.reading.uses import FOR_FILTERS, UNUSED, embedding_runs, use_of
 
 DATED_TITLES = 0.3  # The share of texts with a year, from which the years are a feature.
 
@@ -42,6 +42,7 @@ class AttributesFile:
     titles: pd.DataFrame  # item, title: the last of each item that has one.
     columns: list[Column]
     unused: dict[str, str]  # Why, by column.
+    for_filters: list[Column]  # Some of the unused ones.
 
     def account(self) -> str:
         """How each column was taken."""
@@ -60,6 +61,7 @@ class _Reader:
         self.table, self.options, self.owners = table, options, owners
         self.columns: list[Column] = []
         self.unused: dict[str, str] = {}
+        self.for_filters: list[Column] = []
 
     def add_vectors(self, name: str, matrix: Floats) -> None:
         rows = np.arange(len(self.owners))
@@ -83,24 +85,31 @@ class _Reader:
         elif len(used) == 1 and len(rows) == len(self.owners):
             kind = "constant"
         kind = kind or use_of(name, column, self.owners[rows], self.options.decimal)
-        if kind in UNUSED:
-            self.unused[name] = UNUSED[kind]
-        elif kind == "flag":
-            raised = Coded(codes, pc.utf8_lower(column.texts)).among(cells.TRUE)
-            self.columns.append(Column(name, kind, rows[raised], np.ones(raised.sum())))
-        else:
-            self._add_values(name, kind, rows, column, asked_for)
+        if kind not in UNUSED:
+            self.columns += self._columns(name, kind, rows, column, asked_for)
+            return
+        self.unused[name] = UNUSED[kind]
+        if kind in FOR_FILTERS:
+            kind = cells.kind_of(column.texts, codes, self.options.decimal)
+            if kind in ("flag", "number", "list", "category", "codes"):
+                kind = "category" if kind == "codes" else kind
+                self.for_filters += self._columns(name, kind, rows, column, asked_for)
 
-    def _add_values(self, name: str, kind: str, rows: Ints, column: Coded, asked_for: bool) -> None:
-        codes, texts = column
+    def _columns(
+        self, name: str, kind: str, rows: Ints, column: Coded, asked_for: bool
+    ) -> list[Column]:
+        (codes, texts), years = column, []
+        if kind == "flag":
+            raised = Coded(codes, pc.utf8_lower(texts)).among(cells.TRUE)
+            return [Column(name, kind, rows[raised], np.ones(raised.sum()))]
         if kind == "text" and cells.share(texts, cells.YEAR) > DATED_TITLES:
-            self.columns.append(Column(f"{name} (year)", "number", rows, cells.years(texts)[codes]))
+            years = [Column(f"{name} (year)", "number", rows, cells.years(texts)[codes])]
             texts = pc.replace_substring_regex(texts, cells.YEAR, "")
         values = self._parsed(kind, texts)
         values = values[codes] if isinstance(values, np.ndarray) else values.take(codes)
         if isinstance(values, np.ndarray) and np.isnan(values).all():
             raise self.table.top.error(f"{name!r} holds no {kind}; see the option `features`.")
-        self.columns.append(Column(name, kind, rows, values, asked_for))
+        return [*years, Column(name, kind, rows, values, asked_for)]
 
     def _parsed(self, kind: str, texts: pa.Array) -> Floats | pa.Array:
         if kind == "number":
@@ -162,4 +171,5 @@ def read_attributes(source: Input, side: str, options: TableOptions) -> Attribut
         titles=_titles(ids, titles, table),
         columns=reader.columns,
         unused=reader.unused,
+        for_filters=reader.for_filters,
     )

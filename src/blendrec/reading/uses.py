@@ -24,6 +24,7 @@ UNUSED = {
     "ids": "ignored, as it holds ids",
     "summary": "left out, as it may summarise the ratings",
 }
+FOR_FILTERS = {"constant", "codes", "summary"}  # Of those, what a list can still be filtered by.
 
 
 def _has(name: str, words: str) -> bool:

@@ -1,6 +1,6 @@
 """The users and items that a recommender knows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from blendrec.arrays import Ints
 from blendrec.data.ids import Ids, Texts
 from blendrec.reading.conventions import Conventions
+from blendrec.serving.labels import Labels
 
 
 def titles_of(items: Ids, table: pd.DataFrame) -> Texts | None:
@@ -25,6 +26,7 @@ class Catalogue:
     titles: Texts | None
     conventions: Conventions  # How the ratings were read.
     folded_in: bool = False  # Then `users` is one new user, and no other can be asked about.
+    labels: dict[str, Labels] = field(default_factory=dict)  # By the items' column.
 
     def name_items(self, indices: Ints, column: str, title: str) -> dict[str, Any]:
         titles = {title: self.titles.index[indices]} if self.titles else {}

@@ -19,12 +19,13 @@ from blendrec.errors import BlendrecError
 from blendrec.evaluation.leaderboard import leaderboard
 from blendrec.models.predictor import in_blocks
 from blendrec.rankers.settings import Order
-from blendrec.rankers.similar import SimilarItems
+from blendrec.rankers.similar.table import SimilarItems
 from blendrec.ratings import Pairs, Ratings
 from blendrec.reading.options import DEFAULTS, FileOptions
 from blendrec.serving import requests
-from blendrec.serving.answers import list_tables, similar_table
+from blendrec.serving.answers import Wish, list_tables, similar_table
 from blendrec.serving.catalogue import Catalogue
+from blendrec.serving.filters import Items, caps_of, passing_items
 from blendrec.serving.requests import History, Id, Table
 from blendrec.serving.saved.folder import read_tree, write_tree
 from blendrec.serving.saved.schema import schema_keys
@@ -89,7 +90,16 @@ class Recommender:
             return keys.assign(**in_blocks(self.predict_indices, indices))
 
     def recommend(
-        self, users: Id | Iterable[Id] | None = None, n: int = 10, order: Order = "chance"
+        self,
+        users: Id | Iterable[Id] | None = None,
+        n: int = 10,
+        order: Order = "chance",
+        *,
+        only: Items | None = None,
+        exclude: Items | None = None,
+        where: Mapping[str, Any] | None = None,
+        cap: Mapping[str, int] | None = None,
+        reasons: int = 0,
     ) -> pd.DataFrame:
         """List unseen items: `user`, `rank`, `item`, `score`, and with ratings `prediction`.
 
@@ -97,28 +107,47 @@ class Recommender:
             users: One id, several, or None for all. An unknown user gets popular items.
             n: The length of each list.
             order: By the `chance` of picking an item and liking it, or by its predicted `rating`.
+            only: The items that may be listed: ids, a DataFrame or a `Path`.
+            exclude: Those that may not.
+            where: By a column of the items' table, a value, a list of values or "LOW..HIGH".
+            cap: By such a column, the most items in a list that share one of its values.
+            reasons: How many of the user's items to give for each, in `reason` and `reason_items`.
 
-        >>> model.recommend([1, 2], n=2)["rank"].tolist()
+        >>> model.recommend([1, 2], n=2, exclude=[10, 20])["rank"].tolist()
         [1, 2, 1, 2]
         """
         ids = None if users is None else requests.one_or_many(users)
+        passing = passing_items(self.catalogue, only, exclude, where)
+        wish = Wish(n, order, passing, caps_of(self.catalogue, cap), reasons)
         with parallel.threads():
-            blocks = [*list_tables(self.catalogue, self.lister, self.rater, ids, n, order)]
+            blocks = [*list_tables(self.catalogue, self.lister, self.rater, ids, wish)]
         return pd.concat(blocks, ignore_index=True) if len(blocks) > 1 else blocks[0]
 
-    def similar(self, items: Id | Iterable[Id] | None = None, n: int = 10) -> pd.DataFrame:
+    def similar(
+        self,
+        items: Id | Iterable[Id] | None = None,
+        n: int = 10,
+        *,
+        together: bool = False,
+        only: Items | None = None,
+        exclude: Items | None = None,
+        where: Mapping[str, Any] | None = None,
+    ) -> pd.DataFrame:
         """List similar items: `item`, `rank`, `similar_item`, `score` and the users they share.
 
         Args:
             items: One id, several, or None for all.
             n: The most similar items to list for each.
+            together: Whether to give one list, of what goes with all of them as a basket.
+            only: As for `recommend`, and so are `exclude` and `where`.
 
         >>> len(model.similar(10, n=3))
         3
         """
         ids = None if items is None else requests.one_or_many(items)
+        passing = passing_items(self.catalogue, only, exclude, where)
         with parallel.threads():
-            return similar_table(self.catalogue, self.similar_items, ids, n)
+            return similar_table(self.catalogue, self.similar_items, ids, n, passing, together)
 
     def fold_in(
         self, ratings: History, user: Id = NEW_USER, *, options: FileOptions = DEFAULTS

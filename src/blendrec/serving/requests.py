@@ -36,6 +36,20 @@ def one_or_many(ids: Id | Iterable[Id]) -> pd.Series:
     return pd.Series([spelled(own) for own in many], dtype="str")
 
 
+def item_ids(catalogue: Catalogue, given: Id | Iterable[Id] | Table) -> pd.Series:
+    """Text is an id, so a file must be a `Path`."""
+    if not isinstance(given, pd.DataFrame | os.PathLike):
+        return one_or_many(given)
+    from blendrec.reading.item_lists import read_item_list
+
+    return read_item_list(given, catalogue.conventions, catalogue.items.index)
+
+
+def check_count(what: str, count: Any, least: int = 1) -> None:
+    if not isinstance(count, int | np.integer) or count < least:
+        raise BlendrecError(f"{what} is a whole number, {least} or more, and cannot be {count!r}.")
+
+
 def _check_users(catalogue: Catalogue, ids: pd.Series, indices: Ints) -> None:
     if catalogue.folded_in and indices.any():
         raise BlendrecError(

@@ -75,17 +75,18 @@ def _attribute(column: Column, owners: Ints) -> Attribute:
 def attributes(side: str, sources: list[Input], options: TableOptions, rated: PairTable) -> Outputs:
     """Several tables are joined by their ids. Of an item's titles, the last counts."""
     files = [read_attributes(source, side, options) for source in sources]
-    ids, columns = Ids.among(*(pd.Series(file.ids) for file in files)), {}
+    found = Attributes(ids := Ids.among(*(pd.Series(file.ids) for file in files)))
     for number, file in enumerate(files, 1):
         log.info("%s", file.account())
         check_table(file.name, side, file.ids.categories, Ids.among(rated[side]))
         owners = ids.indices(pd.Series(file.ids))
-        for column in file.columns:
-            name = column.name
-            while name in columns:
-                name = f"{name} ({number})"
-            columns[name] = _attribute(column, owners)
-    outputs: Outputs = {"folder": Attributes(ids, columns)}
+        for read, kept in (file.columns, found.columns), (file.for_filters, found.for_filters):
+            for column in read:
+                name = column.name
+                while name in kept:
+                    name = f"{name} ({number})"
+                kept[name] = _attribute(column, owners)
+    outputs: Outputs = {"folder": found}
     if side == "item":
         titles = pd.concat(file.titles for file in files).drop_duplicates("item", keep="last")
         outputs["table"] = titles.astype({"item": "category"})

@@ -16,10 +16,11 @@ from blendrec.models.predictor import Predictor
 from blendrec.rankers.base import FittedRanker
 from blendrec.rankers.likes import like_threshold
 from blendrec.rankers.settings import Order
-from blendrec.rankers.similar import SimilarItems
+from blendrec.rankers.similar.table import SimilarItems
 from blendrec.reading.conventions import Conventions
-from blendrec.serving.answers import list_tables, similar_table
+from blendrec.serving.answers import Wish, list_tables, similar_table
 from blendrec.serving.catalogue import Catalogue, titles_of
+from blendrec.serving.labels import labels_of
 from blendrec.serving.recommender import Recommender
 from blendrec.stages.base import BuiltStage
 from blendrec.steps.ranking import item_features
@@ -50,20 +51,24 @@ def assemble(
     users, items = data.listed["user"], data.listed["item"]
     names = None if titles is None else titles_of(items, titles)
     liked = like_threshold(data.train.values, like) if blend else None
+    ratings = data.train.by_user if blend else None
+    labels = labels_of(tables["item"], items) if "item" in tables else {}
+    conventions = Conventions(**summary["conventions"])
     panel = Panel.of(rankers, histories, described, repeats)
     model = Recommender(
-        catalogue=Catalogue(users, items, names, Conventions(**summary["conventions"])),
+        catalogue=Catalogue(users, items, names, conventions, labels=labels),
         ensemble=Ensemble.of(members, stages),
         blend=blend,
         score=score if blend else {"lists": score["table"]},
         lister=Lister(histories, panel, list_blend or ListBlend.of_one(), liked),
-        similar_items=SimilarItems.fit(data.listed_known, described),
+        similar_items=SimilarItems.fit(data.listed_known, ratings, described),
     )
     return {"published": model}
 
 
 def all_lists(model: Recommender, n: int, order: Order) -> Outputs:
-    return {"published": list_tables(model.catalogue, model.lister, model.rater, None, n, order)}
+    wish = Wish(n, order)
+    return {"published": list_tables(model.catalogue, model.lister, model.rater, None, wish)}
 
 
 def all_similar(model: Recommender, n: int) -> Outputs:

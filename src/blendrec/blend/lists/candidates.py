@@ -22,6 +22,13 @@ Weights = dict[str, float]
 """By the name of a score. They are above 0."""
 
 
+def add_weighted(total: Floats, scores: Columns, weights: Mapping[str, float]) -> Floats:
+    """Only scores above 0 count."""
+    for name in sorted(weights):
+        total += np.float32(weights[name]) * np.maximum(scores[name], 0)
+    return total
+
+
 def _stacked(parts: Sequence[Columns]) -> Columns:
     return {name: np.concatenate([own[name] for own in parts]) for name in parts[0]}
 
@@ -53,10 +60,7 @@ class Candidates:
 
     def mixed(self, weights: Mapping[str, float]) -> Floats:
         """The weighted sum of the scores that are above 0. It is above 0 itself."""
-        total = TIE_BREAK * np.exp(self.facts[POPULARITY])
-        for name in sorted(weights):
-            total += np.float32(weights[name]) * np.maximum(self.scores[name], 0)
-        return total
+        return add_weighted(TIE_BREAK * np.exp(self.facts[POPULARITY]), self.scores, weights)
 
     def best(self, values: Floats, n: int) -> tuple[Self, Ints]:
         """Each user's `n` best, in order and with these values; and their positions here."""

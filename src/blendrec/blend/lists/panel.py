@@ -7,12 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from blendrec.arrays import Floats, Ints
+from blendrec.arrays import Floats, Ints, Mask
 from blendrec.blend.lists.candidates import HINT, POPULARITY, Candidates, Columns
 from blendrec.data.histories import Histories
-from blendrec.kernels.shortlists import first_open, joined
+from blendrec.kernels.shortlists import Barred, first_open, joined
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers.base import FittedRanker
+
+RANKED_WHOLE = 200  # About as many items as the rankers propose together.
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,18 @@ class Panel:
         is_listable = counts > 0 if features is None else counts + features.counts > 0
         return cls(dict(rankers), popular[is_listable[popular]], counts, ages, repeats)
 
-    def barred(self, asked: Histories) -> Rows:
-        return Rows.empty(len(asked), asked.n_items) if self.repeats else asked.pattern
+    def barred(self, asked: Histories, passing: Mask | None) -> Barred:
+        seen = Rows.empty(len(asked), asked.n_items) if self.repeats else asked.pattern
+        return Barred(seen, passing)
 
-    def pool(self, asked: Histories, length: int) -> Rows:
-        """Each ranker's best `length`. Popular items join a pool that would have fewer."""
-        barred = self.barred(asked)
+    def pool(self, asked: Histories, length: int, passing: Mask | None) -> Rows:
+        """Each ranker's best `length`. Popular items join a pool that would have fewer.
+
+        If few items pass a filter, all are in the pool.
+        """
+        barred = self.barred(asked, passing)
+        if passing is not None and np.count_nonzero(passing) <= RANKED_WHOLE:
+            return first_open(self.popular, barred, RANKED_WHOLE)
         parts = [own.ranker.propose(asked, barred, length) for own in self.rankers.values()]
         pool = joined(parts) if parts else Rows.empty(len(asked), asked.n_items)
         if (is_short := pool.counts < length).any():
@@ -50,12 +58,19 @@ class Panel:
             pool = joined([pool, more.where(more.spread(is_short))])
         return pool
 
-    def candidates(self, asked: Histories, length: int, with_hints: bool = True) -> Candidates:
-        pool, scores = self.pool(asked, length), {}
+    def scores(self, asked: Histories, items: Rows, with_hints: bool) -> Columns:
+        scores = {}
         for name, fitted in self.rankers.items():
-            scores[name] = fitted.ranker.score(asked, pool)
-            hints = fitted.ranker.hints(asked, pool) if with_hints else {}
+            scores[name] = fitted.ranker.score(asked, items)
+            hints = fitted.ranker.hints(asked, items) if with_hints else {}
             scores |= {f"{name}{HINT}{hint}": own for hint, own in hints.items()}
+        return scores
+
+    def candidates(
+        self, asked: Histories, length: int, with_hints: bool = True, passing: Mask | None = None
+    ) -> Candidates:
+        pool = self.pool(asked, length, passing)
+        scores = self.scores(asked, pool, with_hints)
         return Candidates(pool, scores, self._facts(asked, pool), asked.events.counts == 0)
 
     def _facts(self, asked: Histories, pool: Rows) -> Columns:

@@ -1,12 +1,12 @@
 """Each user's top items, computed in blocks of bounded size."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from blendrec import parallel
-from blendrec.arrays import Floats, Ints
+from blendrec.arrays import Floats, Ints, Mask
 from blendrec.blend.lists.blend import ListBlend
 from blendrec.blend.lists.candidates import PROPOSED
 from blendrec.blend.lists.panel import Panel
@@ -46,13 +46,13 @@ def _lengths(lister: Lister, n: int) -> list[int]:
     return lengths
 
 
-def _stretches(lister: Lister, users: Ints, n: int) -> Iterator[Rows]:
+def _stretches(lister: Lister, users: Ints, n: int, passing: Mask | None) -> Iterator[Rows]:
     """The blend's shortlists, and then ever more of the items that it has not given yet."""
     asked, panel, blend = lister.histories.take(users), lister.panel, lister.blend
-    given = blend.shortlists(panel.candidates(asked, PROPOSED, blend.reads_hints))
+    given = blend.shortlists(panel.candidates(asked, PROPOSED, blend.reads_hints, passing))
     yield given
     for length in _lengths(lister, n)[1:]:
-        found = panel.candidates(asked, length, blend.reads_hints)
+        found = panel.candidates(asked, length, blend.reads_hints, passing)
         best, _ = best_first(found.items.with_values(blend.mixed(found)), length)
         yield best.where(values_at(given, best) == 0)
         given = joined([given, best])
@@ -92,11 +92,24 @@ def _picked_and_liked(lister: Lister, predict: Predict, users: Ints, picks: Rows
     return _block(rate(np.flatnonzero(may_enter)), n, details)
 
 
-def _by_chance(lister: Lister, predict: Predict | None, users: Ints, n: int) -> Block:
+def merged(parts: Sequence[Block]) -> Block:
+    """By row, and within a row, one part after another."""
+    order = np.argsort(np.concatenate([part["row"] for part in parts]), kind="stable")
+    return {key: np.concatenate([part[key] for part in parts])[order] for key in parts[0]}
+
+
+def ranks_in(rows: Ints) -> Ints:
+    """Each entry's place in its row, from 1. The rows are sorted."""
+    return 1 + np.arange(len(rows)) - np.searchsorted(rows, rows)
+
+
+def _by_chance(
+    lister: Lister, predict: Predict | None, users: Ints, n: int, passing: Mask | None
+) -> Block:
     """A later stretch is scaled down where it must be, so that scores never rise along a list."""
     parts: list[Block] = []
     lowest = np.full(len(users), np.inf, np.float32)
-    for picks in _stretches(lister, users, n):
+    for picks in _stretches(lister, users, n, passing):
         if predict is None:
             part = _block(picks, n, {})
         else:
@@ -108,38 +121,44 @@ def _by_chance(lister: Lister, predict: Predict | None, users: Ints, n: int) -> 
             scores[is_above] = ceilings[is_above] * (scores[is_above] / highest[is_above])
         np.minimum.at(lowest, rows, scores)
         parts.append(part)
-    order = np.argsort(np.concatenate([part["row"] for part in parts]), kind="stable")
-    return {key: np.concatenate([part[key] for part in parts])[order] for key in parts[0]}
+    return merged(parts)
 
 
-def _by_rating(lister: Lister, predict: Predict, users: Ints, n: int) -> Block:
-    popular, barred = lister.panel.popular, lister.panel.barred(lister.histories.take(users))
-    items = first_open(popular, barred, len(popular))
+def _by_rating(
+    lister: Lister, predict: Predict, users: Ints, n: int, passing: Mask | None
+) -> Block:
+    barred = lister.panel.barred(lister.histories.take(users), passing)
+    items = first_open(lister.panel.popular, barred, len(lister.panel.popular))
     details = _rated(lister, predict, users[items.owners()], items.columns)
     return _block(items.with_values(details["prediction"]), n, details)
 
 
 def top_lists(
-    lister: Lister, predict: Predict | None, users: Ints, n: int, order: Order = "chance"
+    lister: Lister,
+    predict: Predict | None,
+    users: Ints,
+    n: int,
+    order: Order = "chance",
+    passing: Mask | None = None,
 ) -> Iterator[Block]:
     """Blocks with `row`, the user's position in `users`, and `rank`, `item` and `score`.
 
     With `predict` they have `prediction` and `chance_liked` too. Then the score by `chance` is that
     of picking the item times that of liking it, and by `rating` it is the prediction. Either way a
-    shorter list is the start of a longer one.
+    shorter list is the start of a longer one. Only items that are `passing` are candidates.
     """
     users, n_items = users.astype(np.int32), lister.histories.n_items
-    n = min(n, n_items)
+    n = min(n, n_items if passing is None else max(int(passing.sum()), 1))
     pooled = _lengths(lister, n)[-1] * max(len(lister.panel.rankers), 8)
     step = max(1, BLOCK_PAIRS // (min(pooled, n_items) if order == "chance" else n_items))
 
     def block(a: int, b: int) -> Block:
         if order == "rating" and predict:
-            found = _by_rating(lister, predict, users[a:b], n)
+            found = _by_rating(lister, predict, users[a:b], n, passing)
         else:
-            found = _by_chance(lister, predict, users[a:b], n)
+            found = _by_chance(lister, predict, users[a:b], n, passing)
         rows = found.pop("row")
-        ranks = 1 + np.arange(len(rows)) - np.searchsorted(rows, rows)
+        ranks = ranks_in(rows)
         found = {"row": a + rows, "rank": ranks} | found
         return {key: column[ranks <= n] for key, column in found.items()}
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from blendrec.arrays import Floats, Ints
 from blendrec.data.histories import Histories
 from blendrec.kernels.products import best_of_product, product_at
+from blendrec.kernels.shortlists import Barred
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers.base import Need, Ranker, RankerParams
 from blendrec.runtime.cost import Cost, Shape
@@ -46,7 +47,8 @@ def freshness(train: Histories, exponent: float) -> Floats:
 
 def strongest_links(sources: Rows, targets: Rows, keep: int) -> Rows:
     """The largest entries in each row of `sources.T @ targets`, off the diagonal."""
-    return best_of_product(sources.transposed(), targets, keep, Rows.identity(sources.width))
+    diagonal = Barred(Rows.identity(sources.width))
+    return best_of_product(sources.transposed(), targets, keep, diagonal)
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Links:
         history = asked.faded(fade)
         return history.scaled(rows=power(history.sums(history.values), -self.damping))
 
-    def propose(self, asked: Histories, barred: Rows, length: int) -> Rows:
+    def propose(self, asked: Histories, barred: Barred, length: int) -> Rows:
         return best_of_product(self.weighted(asked, self.fade), self.links, length, barred)
 
     def score(self, asked: Histories, items: Rows) -> Floats:

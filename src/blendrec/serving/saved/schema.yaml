@@ -18,7 +18,8 @@
 serving.recommender.Recommender: {catalogue: Catalogue, ensemble: Ensemble, blend: maybe Blend,
   score: json, lister: Lister, similar: SimilarItems in similar_items}
 serving.catalogue.Catalogue: {users: Ids, items: Ids, titles: maybe Texts, conventions: settings,
-  folded_in: flag}
+  folded_in: flag, labels: maybe named Labels}
+serving.labels.Labels: {kind: text, texts: maybe Texts, numbers: maybe array, of_items: Rows}
 data.ids.Texts: &texts {utf8: array, offsets: array}
 data.ids.Ids: *texts
 kernels.sparse.Rows: {starts: array, columns: array, values: array, width: number}
@@ -50,8 +51,8 @@ rankers.ials.ImplicitALS: {factors: array, alpha: number, usual_weight: number}
 rankers.trending.Trending: {shares: array, other_spans: named array, damping: number}
 rankers.own.OwnPurchases: {half_life: number, usual_weight: number}
 rankers.content.Content: {features: Rows, postings: Rows, boosts: array, fade: number}
-rankers.similar.SimilarItems: {by_user: Rows, items: array, scores: array, support: array,
-  features: maybe Rows}
+rankers.similar.table.SimilarItems: {by_user: Rows, items: array, scores: array, support: array,
+  cosine_weight: maybe number, features: maybe Rows}
 
 # Stages
 stages.features.stage.Features: {users: Described, items: Described}

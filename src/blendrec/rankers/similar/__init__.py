@@ -1,0 +1,1 @@
+"""Similar items: by shared users, by partial correlations and by features."""
