@@ -59,6 +59,8 @@ def rectools(data: Data, model: str, n: int, repeats: bool, settings: dict[str, 
     moments = pd.to_datetime(data.values.astype(np.int64), unit="s")
     table = pd.DataFrame({"user_id": data.users, "item_id": data.items, "datetime": moments})
     dataset = Dataset.construct(table.assign(weight=1.0))
+    if "factors" in settings:  # It must be below both sides' sizes.
+        settings = {"factors": min(settings["factors"], int(data.shape.min()) // 2)}
     if "latest" in settings:
         settings = {"begin_from": moments.to_series().quantile(1 - settings["latest"]).floor("s")}
 

@@ -162,6 +162,16 @@ def test_trending_and_own_purchases_decay_by_the_share_of_later_events():
     close(scores(fit("trending"))[0], BY_ITEM / X.sum())
 
 
+def test_own_purchases_are_counted_by_visits_too():
+    users, items = np.array([0, 0, 0, 0, 1]), np.array([0, 1, 0, 2, 0])
+    train = Histories.of(users, items, (3, 3), 1e9 + np.array([9, 9, 5, 1, 7]))
+    every = first_open(np.arange(3), Barred(Rows.empty(3, 3)), 3)
+    hints = fit("own", train, half_life=1e9).hints(train, every)
+    close(hints["last_visits"], [1.75, 1, 0.75**2, 1, 0, 0, 0, 0, 0])
+    close(hints["per_visit"], [2 / 4, 1 / 4, 1 / 4, 1 / 2, 0, 0, 0, 0, 0])
+    close(hints["repeat_rate"][:3], [5 / 4, 1, 1])
+
+
 def test_content_is_the_mean_cosine():
     traits = RNG.random((30, 4)).astype(np.float32)
     features = Rows(4 * np.arange(31), np.tile(np.arange(4, dtype="i4"), 30), traits.ravel(), 4)

@@ -15,6 +15,7 @@ from blendrec.rankers.base import Ranker, RankerParams
 from blendrec.rankers.shared.links import power
 
 HINT_SPANS = {"shorter": 1 / 5, "longer": 5.0, "longest": 25.0}  # Multiples of the half-life.
+LEAST_SHARE = np.float32(1e-6)
 
 
 class TrendingParams(RankerParams):
@@ -54,4 +55,7 @@ class Trending(Ranker):
         return self.shares[items.columns] * items.spread(power(asked.pattern.counts, -self.damping))
 
     def hints(self, asked: Histories, items: Rows) -> dict[str, Floats]:
-        return {name: shares[items.columns] for name, shares in self.other_spans.items()}
+        found = {name: shares[items.columns] for name, shares in self.other_spans.items()}
+        if found:
+            found["rising"] = (found["shorter"] + LEAST_SHARE) / (found["longer"] + LEAST_SHARE)
+        return found

@@ -49,7 +49,8 @@ rankers.graph.GraphFilter: {direct: Links, directions: array, into: array, out_o
 rankers.neighbours.UserNeighbours: {fans: Rows, votes: Rows, neighbours: number}
 rankers.ials.ImplicitALS: {factors: array, alpha: number, usual_weight: number}
 rankers.trending.Trending: {shares: array, other_spans: named array, damping: number}
-rankers.own.OwnPurchases: {half_life: number, usual_weight: number}
+rankers.own.OwnPurchases: {half_life: number, usual_weight: number, seasons: array,
+  repeat_rates: array}
 rankers.content.Content: {features: Rows, postings: Rows, boosts: array, fade: number}
 rankers.similar.table.SimilarItems: {by_user: Rows, items: array, scores: array, support: array,
   cosine_weight: maybe number, features: maybe Rows}
