@@ -1,44 +1,47 @@
 """Finished runs, which tests share and do not change."""
 
+import fcntl
+import os
 import shutil
-from functools import cache
 
 import pandas as pd
 from project import BIASES_ONLY, Project
 
+SMALL = BIASES_ONLY | {
+    "data": {"queries_are_rated": False},
+    "models": BIASES_ONLY["models"] | {"spare": {"family": "baseline"}},
+    "evaluate": {"cv": ["biases"]},
+}
+
+
+def _once(tmp_path_factory, name, config, run):
+    """The first worker to ask does the run, and the others wait for it."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with (base / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        is_first = not (base / name).exists()
+        project = Project(base / name, config)
+        if is_first:
+            run(project)
+    return project
+
 
 def finished(tmp_path_factory):
-    return _run(tmp_path_factory.getbasetemp() / "finished")
-
-
-@cache
-def _run(folder):
     """The last two queries have an unknown user and an unknown item."""
-    project = Project(folder, {"rankers": {"ease": {"family": "ease"}}})
-    with project.queries.open("a") as file:
-        file.write("r999_c1,3\nr1_c999,3\n")
-    project.run()
-    return project
+
+    def run(project):
+        with project.queries.open("a") as file:
+            file.write("r999_c1,3\nr1_c999,3\n")
+        project.run()
+
+    return _once(tmp_path_factory, "finished", {"rankers": {"ease": {"family": "ease"}}}, run)
 
 
 def small_copy(tmp_path_factory, folder):
     """A test's own copy of a finished run of two quick models, with `cv.csv`."""
-    done = _run_small(tmp_path_factory.getbasetemp() / "small")
+    done = _once(tmp_path_factory, "small", SMALL, lambda own: own.run("all", "results/cv.csv"))
     return Project(shutil.copytree(done.folder, folder), done.config)
-
-
-@cache
-def _run_small(folder):
-    project = Project(folder, BIASES_ONLY)
-    project.configure(
-        {
-            "data": {"queries_are_rated": False},
-            "models": {"spare": {"family": "baseline"}},
-            "evaluate": {"cv": ["biases"]},
-        }
-    )
-    project.run("all", "results/cv.csv")
-    return project
 
 
 def twin(project, folder, config=None):

@@ -51,7 +51,9 @@ class Project:
 
     def configure(self, override):
         self.config = merged(self.config, override)
-        (self.folder / "test.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
+        path, text = self.folder / "test.yaml", yaml.safe_dump(self.config, sort_keys=False)
+        if not path.exists() or path.read_text() != text:  # Another worker may be reading it.
+            path.write_text(text)
 
     def command(self, *words, cores=1):
         fixed = ["-s", str(self.workflow / "Snakefile"), "--configfile", "test.yaml"]

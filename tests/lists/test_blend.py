@@ -18,7 +18,7 @@ def examples(liking, users=1500, seed=0, new=False):
     """Each user picks one candidate, with chances in proportion to `liking(a, b, fact)`."""
     rng = np.random.default_rng(seed)
     a, b, fact = rng.random((3, users, WIDTH), np.float32)
-    picks = (np.log(liking(a, b, fact)) + rng.gumbel(size=a.shape)).argmax(1)
+    picks = (np.log(liking(a, b, fact) + 1e-30) + rng.gumbel(size=a.shape)).argmax(1)
     columns = np.tile(np.arange(WIDTH, dtype="i4"), users)
     items = Rows(WIDTH * np.arange(users + 1), columns, np.ones(a.size, "f4"), WIDTH)
     scores, facts = {"a": a.ravel(), "b": 100 * b.ravel()}, {POPULARITY: fact.ravel()}

@@ -87,8 +87,11 @@ def test_the_walk_keeps_its_strongest_links():
 def test_the_nearest_users_vote():
     shared = X * BY_USER**-0.5 * BY_ITEM**-0.25
     likeness = shared @ shared.T
-    likeness *= likeness >= np.sort(likeness)[:, [-7]]
-    close(scores(fit("neighbours", neighbours=7)), likeness @ (X * BY_USER**-0.25))
+    likeness *= likeness >= np.sort(likeness)[:, [-7]] - 1e-6
+    is_untied = np.count_nonzero(likeness, axis=1) == 7
+    assert is_untied.mean() > 0.9
+    found, expected = scores(fit("neighbours", neighbours=7)), likeness @ (X * BY_USER**-0.25)
+    close(found[is_untied], expected[is_untied])
 
 
 def test_neighbours_are_found_through_the_least_busy_fans():

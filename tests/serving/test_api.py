@@ -56,8 +56,8 @@ def test_the_leaderboard_has_the_members_and_the_blend(model):
 @pytest.mark.parametrize(
     ("ask", "message"),
     [
-        (lambda m: m.recommend(1, 0), "n is 0"),
-        (lambda m: m.recommend(1, 2.5), "n is 2.5"),
+        (lambda m: m.recommend(1, 0), "cannot be 0"),
+        (lambda m: m.recommend(1, 2.5), "cannot be 2.5"),
         (lambda m: m.recommend(1, order="best"), "chance or rating"),
         (lambda m: m.recommend(pd.DataFrame({"user": [1]})), "not a DataFrame"),
         (lambda m: m.similar([1, "01"]), "no item '01'"),

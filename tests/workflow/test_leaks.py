@@ -36,10 +36,13 @@ def assert_only_the_truth_differs(one, other):
         assert_frame_equal(one.table(name), other.table(name), check_exact=True)
 
 
-def test_with_rated_queries(done, tmp_path):
+def test_with_rated_queries_whose_ratings_are_never_read(done, tmp_path):
     other = twin(done, tmp_path)
     change_the_holdout(other)
+    queries = pd.read_csv(other.queries)
+    queries.assign(Prediction=queries.index % 9).to_csv(other.queries, index=False)
     predict_the_holdout(other)
+    assert_frame_equal(*(own.table("data/queries.parquet") for own in (done, other)))
     assert_only_the_truth_differs(done, other)
     assert len(other.table("splits/holdout/extra.parquet")) == 600 + len(query_pairs(done))
 
@@ -54,12 +57,3 @@ def test_with_candidates_which_stay_out_of_the_pattern(done, tmp_path):
         predict_the_holdout(own)
         assert own.table("splits/holdout/extra.parquet").empty
     assert_only_the_truth_differs(one, other)
-
-
-def test_ratings_in_the_query_file_are_never_read(done, tmp_path):
-    other = twin(done, tmp_path)
-    queries = pd.read_csv(other.queries)
-    queries.assign(Prediction=queries.index % 9).to_csv(other.queries, index=False)
-    other.run("results/submission.csv")
-    plain, filled = ((own.results / "submission.csv").read_bytes() for own in (done, other))
-    assert plain == filled

@@ -9,11 +9,16 @@ from pathlib import Path
 import pytest
 from project import Project
 
-from blendrec.config import WORKFLOW, read_yaml
+from blendrec.config import WORKFLOW, merged, read_yaml
 from blendrec.synthetic import write_synthetic
 
 SUBMISSION = "results/submission.csv"
-DEMO = read_yaml(WORKFLOW / "presets/demo.yaml")
+# Each job starts Snakemake twice more, so there is one member for each kind of resources.
+FEW = {
+    "models": {"pattern_gaussian": None, "item_neighbours": None},
+    "blend": {"members": ["pattern_ordinal", "biases"]},
+}
+DEMO = merged(read_yaml(WORKFLOW / "presets/demo.yaml"), FEW)
 needs_slurm = pytest.mark.skipif(
     not os.environ.get("CI") and (os.geteuid() != 0 or not shutil.which("slurmd")),
     reason="needs root and Slurm",
