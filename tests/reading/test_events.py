@@ -47,6 +47,8 @@ def test_invoices(read, rows, save, form):
         ("user,item,time\n1,2,3\n", "auto", ("events", "numbers"), ["timestamp"]),
         ("userID\tartistID\tweight\n2\t51\t13883\n", "auto", ("events", None), ["weight"]),
         ("user,track,played_at\na,b,2024-01-31\n", "auto", ("events", "dates"), ["timestamp"]),
+        ("user;item;OrderDate\na;b;40513,35\n", "auto", ("events", "numbers"), ["timestamp"]),
+        ("user,item,watch_time\na,b,40513\nc,b,950\n", "auto", ("events", None), []),
         ("user,item,release_date\na,b,2024-01-31\n", "auto", ("events", None), []),
         ("user,item,order_id\na,b,1500000000\n", "auto", ("events", None), []),
         ("1500000000,1600000000\n1500000001,1600000000\n", "auto", ("events", None), []),

@@ -1,5 +1,6 @@
 """Tables with a row per event: a click, a purchase, a play. Repeats are kept."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,7 @@ from blendrec.reading.table import Table
 from blendrec.reading.times import times_column
 
 NOBODY = r"^\s*(|NA|N/A|NaN|nan|NULL|null|\\N)\s*$"
+SERIAL_DATE = r"[2-5]\d{4}([.,]\d*)?"  # A spreadsheet's days since 1900.
 LARGEST_WEIGHT = 1e15
 NO_RATINGS = {"price", "cost", "amount", "total", "id", "type", "event", "action", "position"}
 
@@ -46,6 +48,10 @@ def _only(top: TableTop, role: str, columns: list[int]) -> dict[str, int]:
     return {role: columns[0]} if columns else {}
 
 
+def _are_serial_dates(cells: list[str]) -> bool:
+    return any(cells) and all(re.fullmatch(SERIAL_DATE, cell) for cell in cells if cell)
+
+
 def event_columns(top: TableTop, user_needed: bool = True) -> dict[str, int]:
     """A weight goes by its name or an option. A time may go by its looks too."""
     options, joined = top.source.options, joined_column(top)
@@ -59,8 +65,10 @@ def event_columns(top: TableTop, user_needed: bool = True) -> dict[str, int]:
         found |= _only(top, "weight", [at for at in free if names_a_weight(top.name(at))])
     if options.timestamp_column is None and "timestamp" not in found:
         unnamed = [at for at in free if is_placeholder(top.name(at))][len({*ids} - found.keys()) :]
-        likely = unnamed + [at for at in free if may_name_event_time(top.name(at))]
-        found |= _only(top, "timestamp", [at for at in likely if looks_like_times(top.sample(at))])
+        timely = [at for at in free if may_name_event_time(top.name(at))]
+        likely = [at for at in unnamed + timely if looks_like_times(top.sample(at))]
+        likely += [at for at in timely if _are_serial_dates(top.sample(at))]
+        found |= _only(top, "timestamp", likely)
     return fill_columns(top, found, ids, spare=True)
 
 
