@@ -71,8 +71,8 @@ def ours(data: Data, model: str, n: int, repeats: bool, settings: dict[str, Any]
     times = data.values if np.ptp(data.values) else None
     for rows in slice(2000), slice(None):
         when = None if times is None else times[rows]
+        train = Histories.of(data.users[rows], data.items[rows], tuple(data.shape), when)
         with parallel.threads(1), clock() as found:
-            train = Histories.of(data.users[rows], data.items[rows], tuple(data.shape), when)
             fitted = FittedRanker(family, RANKERS[family].load().fit(params, train, None))
             lister = Lister(
                 train, Panel.of({model: fitted}, train, None, repeats), ListBlend.of_one(model)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -113,17 +113,18 @@ class Histories:
         return np.bincount(self.pattern.columns, minlength=self.n_items)
 
     @cached_property
-    def _faded(self) -> dict[float, Rows]:
+    def worked_out(self) -> dict[Any, Any]:
+        """What has been derived from these histories, so that it need not be again."""
         return {}
 
     def faded(self, fade: float) -> Rows:
         """The pattern; or with a `fade`, its recent part, with the values (1 + lag)^−fade."""
         if not (fade and self.is_timed):
             return self.pattern
-        if fade not in self._faded:
+        if fade not in self.worked_out:
             weighted = self.events.with_values((1.0 + self.lags) ** -fade)
-            self._faded[fade] = weighted.where(self.is_latest & (self.lags < RECENT))
-        return self._faded[fade]
+            self.worked_out[fade] = weighted.where(self.is_latest & (self.lags < RECENT))
+        return self.worked_out[fade]
 
     def decayed(self, half_life: float) -> Floats:
         """For each event, a value that halves with each `half_life` of age."""

@@ -1,8 +1,9 @@
 """What a ranker family provides. Shared code owns ids, seen items, blocks, top-N and files."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from blendrec.arrays import Floats
 from blendrec.data.histories import Histories
@@ -14,6 +15,19 @@ from blendrec.runtime.registry import saved_class
 from blendrec.settings import FamilySettings
 
 Need = Literal["times", "repeats", "features"]
+T = TypeVar("T")
+
+
+def once_per_question(method: Callable[[Any, Histories], T]) -> Callable[[Any, Histories], T]:
+    """For work that `propose`, `score` and `hints` share. They get the same histories."""
+
+    def remembered(ranker: Any, asked: Histories) -> T:
+        key = id(ranker), method
+        if key not in asked.worked_out:  # While the ranker is held, no other gets its id.
+            asked.worked_out[key] = ranker, method(ranker, asked)
+        return asked.worked_out[key][1]
+
+    return remembered
 
 
 class RankerParams(FamilySettings):

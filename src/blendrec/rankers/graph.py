@@ -12,7 +12,7 @@ from blendrec.data.histories import Histories
 from blendrec.kernels.linalg import leading_directions, pair_dots, sparse_product
 from blendrec.kernels.shortlists import Barred, best_first
 from blendrec.kernels.sparse import Rows
-from blendrec.rankers.base import Ranker
+from blendrec.rankers.base import Ranker, once_per_question
 from blendrec.rankers.shared.links import LinkParams, Links, freshness, power, strongest_links
 from blendrec.runtime.cost import Cost, Shape
 
@@ -66,9 +66,13 @@ class GraphFilter(Ranker):
     def _leading(self) -> Floats:
         return np.ascontiguousarray(self.directions[:, : 1 + (self.directions.shape[1] - 1) // 4])
 
-    def _smooth(self, asked: Histories, items: Rows, directions: Floats) -> Floats:
+    @once_per_question
+    def _users(self, asked: Histories) -> Floats:
         history = self.direct.weighted(asked, self.direct.fade).scaled(columns=self.into)
-        users = sparse_product(history, directions)
+        return sparse_product(history, self.directions)
+
+    def _smooth(self, asked: Histories, items: Rows, directions: Floats) -> Floats:
+        users = self._users(asked)[:, : directions.shape[1]]
         dots = pair_dots(users, directions, items.owners(), items.columns)
         return dots * self.out_of[items.columns]
 

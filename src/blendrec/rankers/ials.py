@@ -10,12 +10,13 @@ from pydantic import Field
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.data.histories import Histories
-from blendrec.kernels import summing_kernel
+from blendrec.kernels import inline, kernel
+from blendrec.kernels.lanes import LANES, load, padded, splat, store, total
 from blendrec.kernels.linalg import pair_dots
 from blendrec.kernels.products import best_of_dense
 from blendrec.kernels.shortlists import Barred, values_at
 from blendrec.kernels.sparse import Rows, places_of
-from blendrec.rankers.base import Ranker, RankerParams
+from blendrec.rankers.base import Ranker, RankerParams, once_per_question
 from blendrec.runtime.cost import Cost, Shape
 
 FIT_STEPS, SERVE_STEPS = 2, 5  # Of conjugate gradients.
@@ -36,46 +37,52 @@ class ImplicitParams(RankerParams):
         return Cost(16 * self.rank * rows, 5e-10 * work).plus(Cost.linear(shape))
 
 
-@summing_kernel
+@inline
+def _dot(left: Floats, at: int, right: Floats) -> float:
+    """Of `right` and as many of `left`'s values from `at` on."""
+    sums = splat(0)
+    for k in range(0, len(right), LANES):
+        sums += load(left, at + k) * load(right, k)
+    return total(sums)
+
+
+@inline
+def _add(factor: float, source: Floats, at: int, out: Floats) -> None:
+    for k in range(0, len(out), LANES):
+        store(out, k, load(out, k) + factor * load(source, at + k))
+
+
+@kernel
 def _solve(rows: tuple, others: Floats, steps: int, out: Floats) -> None:
-    """(I + Σ c·yyᵀ)x = Σ (1 + c)·y for each row's confidences c, from the x that `out` holds."""
+    """(I + Σ c·yyᵀ)x = Σ (1 + c)·y for each row's confidences c, from the x that `out` holds.
+
+    The rank is a multiple of LANES.
+    """
     starts, columns, confidences = rows
     rank = others.shape[1]
-    residual, direction, product = np.empty((3, rank), np.float32)
+    residual, direction = np.empty(rank, np.float32), np.empty(rank, np.float32)
+    product = np.empty(rank, np.float32)
     for row in range(len(out)):
-        x, size = out[row], np.float32(0)
-        for step in range(steps + 1):
-            source = direction if step else x
-            for k in range(rank):
-                product[k] = source[k]
-            for entry in range(starts[row], starts[row + 1]):
-                y, dot = others[np.uint32(columns[entry])], np.float32(0)
-                for k in range(rank):
-                    dot += y[k] * source[k]
-                pull = confidences[entry] * dot
-                if not step:
-                    pull -= confidences[entry] + np.float32(1)
-                for k in range(rank):
-                    product[k] += pull * y[k]
-            if step:
-                curve = np.float32(0)
-                for k in range(rank):
-                    curve += direction[k] * product[k]
-                stride = size / curve
-                for k in range(rank):
-                    x[k] += stride * direction[k]
-                    residual[k] -= stride * product[k]
-            else:
-                for k in range(rank):
-                    residual[k], direction[k] = -product[k], 0
-            before, size = size, np.float32(0)
-            for k in range(rank):
-                size += residual[k] * residual[k]
+        x, entries = out[row], range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
+        for k in range(rank):
+            residual[k], direction[k] = -x[k], 0
+        for entry in entries:
+            y, confidence = columns[entry] * rank, confidences[entry]
+            _add(confidence * (np.float32(1) - _dot(others, y, x)) + 1, others, y, residual)
+        size = np.float32(np.inf)
+        for _ in range(steps):
+            before, size = size, _dot(residual, 0, residual)
             if size < 1e-12:
                 break
-            carried = size / before if step else np.float32(0)
+            carried = size / before
             for k in range(rank):
-                direction[k] = residual[k] + carried * direction[k]
+                direction[k] = product[k] = residual[k] + carried * direction[k]
+            for entry in entries:
+                y = columns[entry] * rank
+                _add(confidences[entry] * _dot(others, y, direction), others, y, product)
+            stride = size / _dot(direction, 0, product)
+            _add(stride, direction, 0, x)
+            _add(-stride, product, 0, residual)
 
 
 def solve(rows: Rows, others: Floats, steps: int, start: Floats) -> Floats:
@@ -117,13 +124,15 @@ class ImplicitALS(Ranker):
         rng, sides = np.random.default_rng(params.seed), (by_user, by_user.transposed())
         known = rng.standard_normal((train.n_items, params.rank), np.float32)
         known *= (train.item_counts > 0)[:, None]
-        wanted = np.zeros((len(train), params.rank), np.float32)
+        known = np.pad(known, ((0, 0), (0, padded(params.rank) - params.rank)))
+        wanted = np.zeros((len(train), known.shape[1]), np.float32)
         for rows in sides * params.iterations:
             white, root = _whitened(known, params.regularisation)
             solved = solve(rows, white, FIT_STEPS, parallel.matmul(wanted, root))
             known, wanted = parallel.matmul(solved, np.linalg.inv(root)), known
         return cls(_whitened(known, params.regularisation)[0], params.alpha, usual_weight)
 
+    @once_per_question
     def _users(self, asked: Histories) -> Floats:
         rows = _confidences(asked, self.alpha, self.usual_weight)
         start = np.zeros((len(asked), self.factors.shape[1]), np.float32)

@@ -10,7 +10,7 @@ from blendrec.data.histories import Histories
 from blendrec.kernels.products import best_of_product, product_at
 from blendrec.kernels.shortlists import Barred, best_first
 from blendrec.kernels.sparse import Rows
-from blendrec.rankers.base import Ranker, RankerParams
+from blendrec.rankers.base import Ranker, RankerParams, once_per_question
 from blendrec.rankers.shared.links import power
 
 RARITY = 0.5  # A shared item counts its number of users to minus this power.
@@ -40,6 +40,7 @@ class UserNeighbours(Ranker):
         votes = pattern.scaled(rows=power(pattern.counts, -BUSYNESS))
         return cls(fans, votes, params.neighbours)
 
+    @once_per_question
     def _nearest(self, asked: Histories) -> Rows:
         history = asked.pattern.scaled(rows=power(asked.pattern.counts, -0.5))
         return best_of_product(history, self.fans, self.neighbours)
