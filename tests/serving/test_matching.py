@@ -44,6 +44,19 @@ def test_the_ratings_may_be_the_respelled_side(ratings):
         model.predict(pd.DataFrame({"user": [1], "item": [12]}))
 
 
+def test_a_catalogue_that_has_both_spellings_means_two_items(ratings):
+    named = ratings.assign(item=ratings["item"].astype(str) + "A")
+    sold = named["item"].unique().tolist()
+    unsold = [item.lower() for item in sold[:5]]
+    items = pd.DataFrame({"item": sold + unsold, "title": sold + unsold})
+    lists = blendrec.fit(named, BIASES, items=items).recommend()
+    assert lists["title"].tolist() == lists["item"].tolist()
+    model = blendrec.fit(named, BIASES)
+    assert_frame_equal(model.recommend(only=sold + unsold), model.recommend(only=sold))
+    with pytest.raises(BlendrecError, match="do not match"):
+        model.recommend(only=sold[5:] + unsold)
+
+
 def test_letter_case_is_a_spelling_unless_known_ids_differ_by_it(ratings):
     named = ratings.assign(user="u" + ratings["user"].astype(str))
     shouted = named.assign(user=named["user"].str.upper())

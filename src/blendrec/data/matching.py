@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from blendrec.arrays import Mask
 from blendrec.data.ids import POINT_ZERO, Ids, simplified
 from blendrec.errors import BlendrecError
 from blendrec.runtime.progress import log
@@ -55,11 +56,18 @@ def check_pairs(source: object, pairs: pd.DataFrame, known: Mapping[str, Ids]) -
     return pd.DataFrame(unknown, copy=False)
 
 
+def check_listed(source: object, side: str, ids: pd.Index, is_known: Mask, known: Ids) -> None:
+    """`check_spelling` for a catalogue. If it lists both `AB1` and `ab1`, they are two things."""
+    strangers = ids[~is_known]
+    has_twin = simplified(strangers).isin(simplified(ids[is_known]))
+    check_spelling(source, side, strangers[~has_twin].to_series(), known)
+
+
 def check_table(source: object, side: str, ids: pd.Index, known: Ids) -> None:
     """A table of users or items may list any number of new ones, but not only those."""
-    strangers = ids[~ids.isin(known.index)]
-    check_spelling(source, side, strangers.to_series(), known)
-    if len(strangers) == len(ids):
+    is_known = ids.isin(known.index)
+    check_listed(source, side, ids, is_known, known)
+    if not is_known.any():
         raise BlendrecError(
             f"{source}: none of its {side}s has a rating, so the ids do not match. It has "
             f"{ids[0]!r}, and the ratings have {known.index[0]!r}."

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from blendrec.arrays import Mask
 from blendrec.blend.lists.caps import Caps
-from blendrec.data.matching import check_spelling
+from blendrec.data.matching import check_listed
 from blendrec.errors import BlendrecError
 from blendrec.kernels.sparse import Rows
 from blendrec.serving.catalogue import Catalogue
@@ -23,7 +24,7 @@ def _named(catalogue: Catalogue, given: Items, argument: str) -> Mask:
     indices, is_named = items.indices(ids), np.zeros(items.slots, bool)
     is_named[indices] = True
     if is_named[items.unknown]:
-        check_spelling(f"`{argument}`", "item", ids[indices == items.unknown], items)
+        check_listed(f"`{argument}`", "item", pd.Index(ids), indices != items.unknown, items)
         is_named[items.unknown] = False
         if argument == "only" and not is_named.any():
             raise BlendrecError(
