@@ -29,6 +29,15 @@ def test_a_list_longer_than_the_catalogue_is_every_unseen_item(model, everything
     assert (lists["rank"] == by_user.cumcount() + 1).all()
 
 
+def test_the_score_is_the_chance_of_a_pick_and_of_liking_with_hits_damped(model):
+    lister, lists = model.lister, model.recommend(3)
+    asked = lister.histories.take(model.catalogue.users.indices(lists["user"][:1]))
+    picks = lister.blend.shortlists(lister.panel.candidates(asked, top.PROPOSED)).matrix()
+    items = model.catalogue.items.indices(lists["item"])
+    expected = picks.toarray()[0, items] / lister.panel.item_counts[items] ** 0.1
+    np.testing.assert_allclose(lists["score"], expected * lists["chance_liked"], rtol=1e-4)
+
+
 def test_by_rating_is_the_highest_predictions(model, everything):
     expected = everything.groupby("user")["prediction"].nlargest(5)
     found = model.recommend(n=5, order="rating").sort_values(["user", "rank"])

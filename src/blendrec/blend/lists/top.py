@@ -15,6 +15,7 @@ from blendrec.kernels.normal import chances_above
 from blendrec.kernels.shortlists import best_first, first_open, joined, values_at
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers.settings import Order
+from blendrec.rankers.shared.links import power
 from blendrec.ratings import Pairs
 
 BLOCK_PAIRS = 1 << 19
@@ -36,6 +37,9 @@ class Lister:
     panel: Panel
     blend: ListBlend
     liked: float | None = None  # With ratings: just below the lowest liked one.
+    # The chances of a pick and of liking both lean to hits, so their product is divided by this
+    # power of the item's count.
+    hit_damping: float = 0.1
 
 
 def _lengths(lister: Lister, n: int) -> list[int]:
@@ -73,7 +77,8 @@ def _block(items: Rows, n: int, details: Block) -> Block:
 
 def _picked_and_liked(lister: Lister, predict: Predict, users: Ints, picks: Rows, n: int) -> Block:
     """A score is at most the chance of the pick, so beyond the likeliest, few need a prediction."""
-    picks, _ = best_first(picks, picks.width)
+    damped = picks.values * power(lister.panel.item_counts[picks.columns], -lister.hit_damping)
+    picks, _ = best_first(picks.with_values(damped), picks.width)
     owners, count = users[picks.owners()], len(picks.columns)
     details = {name: np.zeros(count, np.float32) for name in ("prediction", "chance_liked")}
 

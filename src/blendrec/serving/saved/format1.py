@@ -87,6 +87,7 @@ def _lister(picker: dict[str, Any]) -> dict[str, Any]:
         },
         "blend": {key: dict.fromkeys(rankers, 1.0) for key in ("weights", "new_weights")},
         "liked": picker["liked"],
+        "hit_damping": 0.0,
     }
 
 

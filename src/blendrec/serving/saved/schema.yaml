@@ -33,7 +33,8 @@ blend.fitting.Blend: {method: text, members: json, low: number, high: number, er
   now: maybe Blend}
 
 # Lists
-blend.lists.top.Lister: {histories: Histories, panel: Panel, blend: ListBlend, liked: maybe number}
+blend.lists.top.Lister: {histories: Histories, panel: Panel, blend: ListBlend, liked: maybe number,
+  hit_damping: number}
 data.histories.Histories: {events: Rows, lags: array, ages: array, is_latest: array, is_timed: flag}
 blend.lists.panel.Panel: {rankers: named FittedRanker, popular: array, item_counts: array,
   item_ages: array, repeats: flag}
