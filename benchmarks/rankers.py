@@ -61,7 +61,9 @@ PEERS = [
     Peer("graph", "rectools", "PureSVDModel", _each("factors", [16, 64])),
     Peer("trending", "rectools", "PopularModel", _each("latest", [0.02, 0.1, 1])),
 ]
-NEXT = Peer("next_item", "rectools", "SASRecModel", [SASREC | {"lr": 0.003, "deterministic": True}])
+# With the full softmax, 40 epochs take over two hours on a core.
+SASREC |= {"loss": "sampled_softmax", "n_negatives": 32, "lr": 0.003, "deterministic": True}
+NEXT = Peer("next_item", "rectools", "SASRecModel", [SASREC])
 MOST_DENSE = 10_000  # Items, for a peer's dense inverse.
 
 
