@@ -111,6 +111,7 @@ class Contest:
         given = {"model": model, "n": self.protocol.n, "repeats": self.protocol.repeats}
         files = self.scratch / "data.npz", self.scratch / "found.npz"
         words = f"benchmarks.{target}", *files, json.dumps(given | {"settings": settings})
+        files[1].unlink(missing_ok=True)  # A peer that is stopped may still exit with 0.
         process(python, "-m", "benchmarks.worker", *words, cores=1)
         with np.load(files[1]) as found:
             return mean_ndcg(found["lists"][self.test.users], self.test.items), float(found["cpu"])
