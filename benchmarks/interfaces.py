@@ -131,8 +131,9 @@ def serving(bench: Bench) -> Iterator[Row]:
         model, pickled = _blend(bench, data)[1], bench.scratch / f"{data}.pickle"
         ours = bench.measure("ours:serve", data, model=model)
         peer = bench.measure("peer_lists:lenskit_serve", data, save=pickled)
-        for key, what in ("one", "one user's top 10"), ("fold_in", "a fold-in and its top 10"):
-            yield row(data, what, ours[key], "LensKit ALS", peer[key])
+        yield row(data, "one user's top 10, held ready", ours["ready"], "LensKit ALS", peer["one"])
+        yield row(data, "the same, worked out", ours["worked_out"], "LensKit ALS", peer["one"])
+        yield row(data, "a fold-in and its top 10", ours["fold_in"], "LensKit ALS", peer["fold_in"])
         lists = bench.measure("ours:lists", data, model=model)
         against = _against_lists(bench, data, lists, peer)
         yield row(data, "top 10 for all users", lists["wall"], "LensKit ALS, batch", *against)

@@ -1,6 +1,7 @@
 """blendrec's measurements. Each first runs off the clock on a little data, to load its kernels."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -94,7 +95,7 @@ def described_blend(data: Data, config: dict[str, Any], folder: str) -> Found:
 
 
 def lists(data: Data, model: str) -> Found:
-    loaded = blendrec.load(model)
+    loaded = replace(blendrec.load(model), ready=None)
     loaded.recommend(0)
     with clock() as found:
         table = loaded.recommend(n=LIST_LENGTH)
@@ -111,7 +112,8 @@ def serve(data: Data, model: str) -> Found:
     with clock() as similar:
         loaded.similar(n=LIST_LENGTH)
     return {
-        "one": latency(loaded.recommend, users),
+        "ready": latency(loaded.recommend, users),
+        "worked_out": latency(replace(loaded, ready=None).recommend, users),
         "fold_in": latency(lambda own: loaded.fold_in(own).recommend(), histories),
         "similar": similar["wall"],
     }

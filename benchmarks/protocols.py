@@ -24,7 +24,7 @@ class Protocol(NamedTuple):
     read_too: pd.DataFrame | None = None  # Histories to ask with, if they hold more than `train`.
 
 
-def _file(name: str) -> Path:
+def data_file(name: str) -> Path:
     path = Path(os.environ.get("BLENDREC_DATA", ""), name).absolute()
     if not path.is_file():
         raise BlendrecError(f"There is no {path}. Set BLENDREC_DATA, or try --quick.")
@@ -32,7 +32,7 @@ def _file(name: str) -> Path:
 
 
 def _events(name: str) -> pd.DataFrame:
-    table = read_ratings(_file(name), feedback="events").ratings
+    table = read_ratings(data_file(name), feedback="events").ratings
     return table.astype({"user": str, "item": str})
 
 
@@ -63,7 +63,7 @@ def tiny() -> Protocol:
 
 RETAIL = "online-retail/transactions.parquet"
 PROTOCOLS: dict[str, Callable[[], Protocol]] = {
-    "beauty": lambda: _given("beauty", items=_file("beauty/items.csv.gz")),
+    "beauty": lambda: _given("beauty", items=data_file("beauty/items.csv.gz")),
     "beauty_as_published": _as_published,
     "epinions": lambda: _given("epinions"),
     "gowalla": lambda: _given("gowalla", n=20),

@@ -2,6 +2,7 @@
 channels: [conda-forge]
 dependencies:
   - python=3.12
+  - immutables>=0.21
   - jinja2>=3.1
   - lightgbm>=4.5
   - matplotlib-base>=3.9

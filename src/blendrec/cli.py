@@ -104,9 +104,8 @@ def _recommend(args: argparse.Namespace) -> None:
         model, users = model.fold_in(args.ratings, options=_file_options(args)), [NEW_USER]
     wishes = _filters(args, model) | {"cap": dict(args.cap), "reasons": args.reasons}
     table = model.recommend(users, args.n, args.order, **wishes)
-    for user in users:
-        if user not in model.catalogue.users.index:
-            print(f"The user {user!r} is unknown, so these are popular items.", file=sys.stderr)
+    for user in table.loc[~table["known"], "user"].unique():
+        print(f"The user {user!r} is unknown, so these are popular items.", file=sys.stderr)
     _show(table, args.json)
 
 
@@ -114,6 +113,22 @@ def _similar(args: argparse.Namespace) -> None:
     model = _model(args, args.item)
     table = model.similar(args.item, args.n, together=args.together, **_filters(args, model))
     _show(table, args.json)
+
+
+def _update(args: argparse.Namespace) -> None:
+    from blendrec.serving.recommender import Recommender
+
+    if not (args.file or args.items or args.users or args.refit):
+        raise BlendrecError("Name a file of new rows, or give --items, --users or --refit.")
+    model, out = Recommender.load(args.model), args.out or args.model
+    tables = {"items": args.items, "users": args.users}
+    later = model.update(args.file, **tables, refit=args.refit, options=_file_options(args))
+    later.save(out)
+    rows, share, waiting = later.arrived
+    print(
+        f"Saved {out}. New or changed since the last full fit: {rows:,} rows, which is {share:.1%} "
+        f"of that fit's. Waiting for a refit: {waiting:,}."
+    )
 
 
 def _setting(text: str) -> tuple[str, str]:
@@ -177,6 +192,15 @@ def _parser() -> argparse.ArgumentParser:
     similar.add_argument("--item", metavar="ID", nargs="+", action="extend", required=True)
     similar.add_argument("--together", action="store_true", help="One list, for a basket.")
 
+    update = command("update", _update, "Add new ratings or events to a saved model.")
+    update.add_argument("model", metavar="MODEL_DIR", help="Such as results/model.")
+    update.add_argument("file", metavar="FILE", nargs="?", help="Rows like those of its fit.")
+    update.add_argument("--items", metavar="FILE", help="New or changed titles and features.")
+    update.add_argument("--users", metavar="FILE", help="New or changed features of users.")
+    update.add_argument("--out", metavar="DIR", help="Where to save it. Default: MODEL_DIR.")
+    again = "Fit the members again, so that the rows count for all users. Default: for a batch."
+    update.add_argument("--refit", action=argparse.BooleanOptionalAction, help=again)
+
     having = "Only items with this value, or in LOW..HIGH. Of one column's values, any will do."
     for own in recommend, similar:
         own.add_argument("model", metavar="MODEL_DIR", nargs="?", help="Such as results/model.")
@@ -188,7 +212,7 @@ def _parser() -> argparse.ArgumentParser:
     kinds = "By default it is events if no column is the rating."
     for own in run, inspect:
         own.add_argument("--feedback", choices=get_args(Feedback), help=kinds)
-    for own in run, inspect, recommend:
+    for own in run, inspect, recommend, update:
         _add_file_options(own)
     return parser
 

@@ -56,11 +56,13 @@ def run(work: Callable[[int, int], object], bounds: Sequence[int] | Ints) -> lis
     A sum over the results is the same at any thread count only if the bounds are: use `blocks`.
     """
     edges = [int(bound) for bound in bounds]
+    if len(edges) == 2:
+        return [work(*edges)]
     results: list = [None] * (len(edges) - 1)
     pending = iter(range(len(results)))
 
     def drain() -> None:
-        token = _threads.set(1 if len(results) > 1 else thread_count())  # For a `run` inside.
+        token = _threads.set(1)  # For a `run` inside.
         try:
             for task in pending:
                 results[task] = work(edges[task], edges[task + 1])
@@ -87,6 +89,8 @@ def balanced(starts: Ints, parts: int = 16, row_cost: int = 32) -> Ints:
     """Bounds that cut sparse rows into at most `parts` runs of about equal work."""
     cost = starts + row_cost * np.arange(len(starts))
     parts = int(min(parts, 1 + cost[-1] // 30_000))
+    if parts == 1 and len(starts) > 1:
+        return np.array([0, len(starts) - 1])
     return np.unique(np.searchsorted(cost, np.linspace(0, cost[-1], parts + 1)))
 
 

@@ -86,3 +86,18 @@ def test_a_mistake_is_a_message_and_writes_nothing(run, words, message, tmp_path
     printed = run(*words.split(), status=1)
     assert printed.err.startswith("blendrec error: ") and message in printed.err
     assert not printed.out and len(list(tmp_path.iterdir())) == 2
+
+
+def test_update_saves_in_place_or_elsewhere_and_says_what_has_arrived(run, model, saved):
+    Path("new.csv").write_text("Today's ratings\n\nUserId;MovieId;Rating\nann;1;4,5\n\nann;2;1\n")
+    printed = run("update", saved, "new.csv", "--out", "later").out
+    assert "2 rows, which is 0.1% of that fit's. Waiting for a refit: 2." in printed
+    assert "'ann' is unknown" in run("recommend", saved, "--user", "ann").err
+    printed = run("recommend", "later", "--user", "ann")
+    assert_printed(printed.out, model.fold_in({1: 4.5, 2: 1}, "ann").recommend())
+    assert not printed.err
+    assert (
+        "2 rows, which is 0.1% of that fit's. Waiting for a refit: 0."
+        in run("update", "later", "--refit").out
+    )
+    assert "Name a file" in run("update", "later", status=1).err

@@ -9,7 +9,7 @@ import pytest
 
 import blendrec
 
-METHODS = "predict", "recommend", "similar", "fold_in", "save"
+METHODS = "predict", "recommend", "recommend_arrays", "similar", "update", "fold_in", "save"
 CALLS = [blendrec.fit, blendrec.load, *(getattr(blendrec.Recommender, name) for name in METHODS)]
 
 

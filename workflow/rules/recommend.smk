@@ -1,5 +1,11 @@
 step_rule(
-    plan.save_model, "model", tables(), members_held, threaded=True, published="results/model"
+    plan.save_model,
+    "model",
+    tables(),
+    members_held,
+    lists,
+    threaded=True,
+    published="results/model",
 )
 step_rule(
     plan.recommend_items,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -34,6 +35,16 @@ class Ensemble:
         support = next(iter(self.members.values())).support
         return len(support.user_counts), len(support.item_counts)
 
+    def has_ratings_by(self, user: int) -> bool:
+        counts = next(iter(self.members.values())).support.user_counts
+        return bool(counts[min(user, len(counts) - 1)])
+
+    @cached_property
+    def tastes(self) -> Floats:
+        """Those of the first member that has any. The last row stands for all further items."""
+        found = (member.model.tastes() for member in self.members.values())
+        return next((own for own in found if own is not None), np.empty((1, 0), np.float32))
+
     def predict(self, pairs: Pairs) -> Members:
         """By listed indices. Members with the same stages share one `Pairs`, and its `once`."""
         pairs = pairs.narrowed(*self.sizes)
@@ -53,7 +64,18 @@ class Ensemble:
         return {"prediction": np.mean(predictions, axis=0), "std": mean_std(members, error)}
 
     def fold_in(self, history: Ratings, best_first: Sequence[str]) -> Self:
-        """For one new user. The best member that can fold in stands in for any that cannot."""
+        """For one new user. The best member that can fold in stands in for any that cannot.
+
+        If none can, or the user has rated nothing, the biases do.
+        """
+        stages, members = self._folded(history) if len(history) else ({}, {})
+        best = next((members[name] for name in best_first if name in members), None)
+        for name in sorted(self.members.keys() - members.keys()):
+            support = self.members[name].support.fold_in(history)
+            members[name] = best or Predictor("baseline", support.biases, support)
+        return replace(self, members=members, stages=stages)
+
+    def _folded(self, history: Ratings) -> tuple[dict[str, BuiltStage], dict[str, Predictor]]:
         stages, members = {}, {}
         for key, built in self.stages.items():
             if (stage := built.stage.fold_in(history)) is not None:
@@ -63,8 +85,4 @@ class Ensemble:
                 context = Context(stages=_stages_of(member, stages))
                 if folded := member.fold_in(history, context):
                     members[name] = folded
-        best = next((members[name] for name in best_first if name in members), None)
-        for name in sorted(self.members.keys() - members.keys()):
-            support = self.members[name].support.fold_in(history)
-            members[name] = best or Predictor("baseline", support.biases, support)
-        return replace(self, members=members, stages=stages)
+        return stages, members

@@ -103,21 +103,24 @@ class Dataset:
         return replace(self.known, n_users=users.slots, n_items=items.slots)
 
     @cached_property
-    def histories(self) -> Histories:
-        """Every training row as an event, and each further pair as one with no time or weight."""
+    def only_seen(self) -> Pairs:
+        """The further pairs that no training row has, each once."""
         train, n_items = self.train, self.train.n_items
         keys = np.unique(pair_keys(self.extra.users, self.extra.items, n_items))
         if len(keys):
             keys = keys[~np.isin(keys, pair_keys(train.users, train.items, n_items))]
+        return Pairs(*np.divmod(keys, n_items))
+
+    @cached_property
+    def histories(self) -> Histories:
+        """Every training row as an event, and each further pair as one with no time or weight."""
+        train, seen = self.train, self.only_seen
         times, weights = train.times, train.weights
         if times is not None:
-            times = np.append(times, np.full(len(keys), np.nan))
+            times = np.append(times, np.full(len(seen), np.nan))
         if weights is not None:
-            weights = np.append(weights, np.full(len(keys), np.median(weights)))
-        users, items = (
-            np.append(train.users, keys // n_items),
-            np.append(train.items, keys % n_items),
-        )
+            weights = np.append(weights, np.full(len(seen), np.median(weights)))
+        users, items = np.append(train.users, seen.users), np.append(train.items, seen.items)
         shape = self.listed["user"].slots, self.listed["item"].slots
         return Histories.of(users, items, shape, times, weights)
 

@@ -12,6 +12,7 @@ from blendrec.kernels.sparse import Rows
 from blendrec.runtime.cost import Shape
 
 RECENT = 15  # A history that fades ends after this many events.
+TICKS = 1025
 SMALLEST_DATE = 1e6  # In seconds. Positions and day numbers are far below it.
 
 
@@ -22,6 +23,11 @@ def is_only_order(users: Ints, times: Floats) -> bool:
         return False
     starters = np.unique(users[times == times.min()])
     return 2 * len(starters) > len(np.unique(users))
+
+
+def clock_of(users: Ints, times: Floats) -> Floats | None:
+    """Quantiles of all events' times, from which a few later histories get their ages."""
+    return None if is_only_order(users, times) else np.quantile(times, np.linspace(0, 1, TICKS))
 
 
 def _lags(users: Ints, times: Floats, starts: Ints) -> Ints:
@@ -60,8 +66,9 @@ class Histories:
         shape: tuple[int, int],
         times: Floats | None = None,
         weights: Floats | None = None,
+        clock: Floats | None = None,
     ) -> Self:
-        """`shape` has the numbers of users and of items."""
+        """`shape` has the numbers of users and of items. A `clock` is for a part of all events."""
         when = np.zeros(len(users)) if times is None else np.where(np.isnan(times), -np.inf, times)
         amounts = np.ones(len(users)) if weights is None else weights
         keys = pair_keys(users, items, shape[1])
@@ -70,7 +77,10 @@ class Histories:
         counts = np.bincount(users, minlength=shape[0])
         starts = np.append(0, counts.cumsum())
         lags = _lags(users, when, starts)
-        ages = lags / counts[users] if is_only_order(users, when) else _shares_later(when)
+        if clock is not None:
+            ages = 1 - np.searchsorted(clock, when, side="right") / len(clock)
+        else:
+            ages = lags / counts[users] if is_only_order(users, when) else _shares_later(when)
         is_latest = np.zeros(len(users), bool)
         is_latest[np.unique(keys[order], return_index=True)[1]] = True
         events = Rows(starts, items, amounts[order].astype(np.float32), shape[1])

@@ -1,6 +1,6 @@
 """From users' own ids, which are text, to indices and back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -12,14 +12,11 @@ import pyarrow.compute as pc
 
 from blendrec.arrays import Ints
 
-POINT_ZERO = r"[.,]0+$"
 
-
-def simplified(ids: pd.Index) -> pd.Index:
+def simplified(ids: Sequence[str] | np.ndarray) -> list[str]:
     """Ids without what other programs add or drop: case, spaces, leading zeros and a `.0`."""
     text = pc.utf8_lower(pc.utf8_trim_whitespace(pa.array(ids, pa.large_string())))
-    text = pc.replace_substring_regex(text, r"^0*([0-9]+)([.,]0+)?$", r"\1")
-    return pd.Index(text.to_pandas())
+    return pc.replace_substring_regex(text, r"^0*([0-9]+)([.,]0+)?$", r"\1").to_pylist()
 
 
 @dataclass(frozen=True)
@@ -36,11 +33,22 @@ class Texts:
         ends = np.frombuffer(offsets, np.int64, len(array) + 1)
         return cls(np.frombuffer(data or b"", np.uint8, ends[-1]), ends)
 
+    def _arrow(self) -> pa.Array:
+        buffers = pa.py_buffer(self.offsets), pa.py_buffer(self.utf8)
+        return pa.LargeStringArray.from_buffers(len(self.offsets) - 1, *buffers)
+
     @cached_property
     def index(self) -> pd.Index:
-        buffers = pa.py_buffer(self.offsets), pa.py_buffer(self.utf8)
-        array = pa.LargeStringArray.from_buffers(len(self.offsets) - 1, *buffers)
-        return pd.Index(array.to_pandas())
+        return pd.Index(self._arrow().to_pandas())
+
+    @cached_property
+    def strings(self) -> np.ndarray:
+        """As Python's own objects, which are quicker than `index` for a few at a time."""
+        return self._arrow().to_numpy(zero_copy_only=False)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {own: place for place, own in enumerate(self.strings)}
 
 
 def _categorical(ids: pd.Series) -> pd.Categorical:
@@ -86,9 +94,16 @@ class Ids(Texts):
         found = self.index.get_indexer(column.categories)
         return np.where(found < 0, self.unknown, found).astype(np.int32)[column.codes]
 
+    def find(self, ids: Iterable[str]) -> Ints:
+        """`indices`, for the ids of one request."""
+        places, unknown = self.places, self.unknown
+        return np.array([places.get(own, unknown) for own in ids], np.int32)
+
     @cached_property
-    def simple_index(self) -> pd.Index:
-        return simplified(self.index)
+    def by_simple_spelling(self) -> dict[str, str]:
+        """Empty if ids differ only by such spellings, since then the spelling matters here."""
+        found = dict(zip(simplified(self.strings), self.strings, strict=True))
+        return found if len(found) == len(self) else {}
 
     def spell(self, indices: Ints) -> pd.Categorical:
         return pd.Categorical.from_codes(indices, dtype=self._dtype, validate=False)

@@ -1,41 +1,40 @@
 """The one check that the ids of a further input are those of the ratings."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from blendrec.arrays import Mask
-from blendrec.data.ids import POINT_ZERO, Ids, simplified
+from blendrec.data.ids import Ids, simplified
 from blendrec.errors import BlendrecError
 from blendrec.runtime.progress import log
 
 SIDES = "user", "item"
+POINT_ZERO = re.compile(r"[.,]0+$")
 MOST_UNKNOWN = 0.98
 FEW_NEW = 3, 20  # Half as many as the known ids count as a few, within these bounds.
 FEWEST_RESPELLED = 3, 0.1  # As a count, and as a share of the unknown ids.
 
 
-def check_spelling(source: object, side: str, strangers: pd.Series, known: Ids) -> None:
+def check_spelling(source: object, side: str, strangers: Iterable[str], known: Ids) -> None:
     """Stop if ids that are unknown are known ones in another spelling, as 12.0 is 12.
 
-    One 012 or ABC may be a new id by right, so those take several. If known ids differ only by
-    such spellings, then the spelling matters here.
+    One 012 or ABC may be a new id by right, so those take several.
     """
-    if strangers.empty or not known.simple_index.is_unique:
+    if not (strangers := list(dict.fromkeys(strangers))):
         return
-    strangers = pd.Index(np.asarray(strangers.unique(), object), dtype="str")
-    found = known.simple_index.get_indexer(simplified(strangers))
-    given, meant = strangers[found >= 0], known.index[found[found >= 0]]
-    if given.empty:
-        return
-    pointed = given.str.contains(POINT_ZERO) != meant.str.contains(POINT_ZERO)
+    usual = known.by_simple_spelling
+    spellings = zip(strangers, simplified(strangers), strict=True)
+    respelled = [(own, usual[simple]) for own, simple in spellings if simple in usual]
+    pointed = [own for own in respelled if sum(bool(POINT_ZERO.search(x)) for x in own) == 1]
     count, share = FEWEST_RESPELLED
-    if pointed.any() or len(given) >= max(count, share * len(strangers)):
-        at = int(pointed.argmax())
+    if pointed or len(respelled) >= max(count, share * len(strangers)):
+        given, meant = (pointed or respelled)[0]
         raise BlendrecError(
-            f"{source}: the ids do not match. It has the {side} {given[at]!r} where the ratings "
-            f"have {meant[at]!r}. Spell the {side}s alike in both."
+            f"{source}: the ids do not match. It has the {side} {given!r} where the ratings "
+            f"have {meant!r}. Spell the {side}s alike in both."
         )
 
 
@@ -44,7 +43,7 @@ def check_pairs(source: object, pairs: pd.DataFrame, known: Mapping[str, Ids]) -
     unknown = {side: ids.indices(pairs[side]) == ids.unknown for side, ids in known.items()}
     for side, rows in unknown.items():
         if rows.any():
-            check_spelling(source, side, pairs[side][rows], known[side])
+            check_spelling(source, side, pairs[side][rows].unique(), known[side])
     if len(pairs) and min(rows.mean() for rows in unknown.values()) >= MOST_UNKNOWN:
         users_are_items = known["item"].indices(pairs["user"]) != known["item"].unknown
         items_are_users = known["user"].indices(pairs["item"]) != known["user"].unknown
@@ -56,17 +55,17 @@ def check_pairs(source: object, pairs: pd.DataFrame, known: Mapping[str, Ids]) -
     return pd.DataFrame(unknown, copy=False)
 
 
-def check_listed(source: object, side: str, ids: pd.Index, is_known: Mask, known: Ids) -> None:
+def check_listed(source: object, side: str, ids: np.ndarray, is_known: Mask, known: Ids) -> None:
     """`check_spelling` for a catalogue. If it lists both `AB1` and `ab1`, they are two things."""
-    strangers = ids[~is_known]
-    has_twin = simplified(strangers).isin(simplified(ids[is_known]))
-    check_spelling(source, side, strangers[~has_twin].to_series(), known)
+    strangers, listed = ids[~is_known], set(simplified(ids[is_known]))
+    has_no_twin = np.array([own not in listed for own in simplified(strangers)], bool)
+    check_spelling(source, side, strangers[has_no_twin], known)
 
 
 def check_table(source: object, side: str, ids: pd.Index, known: Ids) -> None:
     """A table of users or items may list any number of new ones, but not only those."""
     is_known = ids.isin(known.index)
-    check_listed(source, side, ids, is_known, known)
+    check_listed(source, side, ids.to_numpy(object), is_known, known)
     if not is_known.any():
         raise BlendrecError(
             f"{source}: none of its {side}s has a rating, so the ids do not match. It has "

@@ -20,6 +20,10 @@ class Params(FamilySettings):
         """The stages to build first. `Context.stages` and `Pairs.stages` have the same keys."""
         return {}
 
+    def stages_for(self, has_tables: bool) -> dict[str, StageParams]:
+        """A stage that reads tables is left out if there are none."""
+        return {x: own for x, own in self.stages().items() if has_tables or not own.reads_tables}
+
     def check(self) -> None:
         """Raise `BlendrecError` if this cannot run here. Called before any job starts."""
 
@@ -30,6 +34,10 @@ class Params(FamilySettings):
     def cost(self, shape: Shape) -> Cost:
         """Sizes cluster jobs, and refuses a fit that cannot fit in memory."""
         return Cost.linear(shape)
+
+    def quicker(self) -> Self:
+        """For the refit of an update: settings that save much time, and lose little."""
+        return self
 
 
 @dataclass
@@ -65,4 +73,11 @@ class Model(ABC):
 
     def fold_in(self, history: Ratings, context: Context) -> Self | None:
         """This model for one new user, number 0, whose ratings are `history`; None if it cannot."""
+        return None
+
+    def tastes(self) -> Floats | None:
+        """A row z per item, by which a fitted user's later ratings move their predictions.
+
+        z_i·z_j is the covariance of a user's errors on two items, over the variance of the noise.
+        """
         return None

@@ -11,6 +11,7 @@ from blendrec.kernels.shortlists import Barred
 from blendrec.kernels.sparse import Rows
 from blendrec.rankers import RANKERS
 from blendrec.runtime.cost import Cost, Shape
+from blendrec.runtime.memory import require_memory
 from blendrec.runtime.registry import saved_class
 from blendrec.settings import FamilySettings
 
@@ -74,6 +75,16 @@ class FittedRanker:
 
     family: str
     ranker: Ranker
+
+    @classmethod
+    def fit(
+        cls, name: str, family: str, params: object, train: Histories, features: Rows | None
+    ) -> Self:
+        kind = RANKERS[family].load()
+        checked = kind.Params.model_validate(params)
+        require_memory(f"The ranker {name}", checked.cost(train.shape).bytes, train.shape)
+        wanted = features if "features" in checked.needs() else None
+        return cls(family, kind.fit(checked, train, wanted))
 
     @staticmethod
     def stored_types(stored: dict[str, Any]) -> dict[str, type]:

@@ -148,7 +148,11 @@ class ImplicitALS(Ranker):
         (items, places, factors), users = self._searched, self._users(asked)
 
         def best(a: int, b: int) -> Rows:
-            scores, own = users[a:b] @ factors.T, barred.own.take(np.arange(a, b))
+            # A single request runs with BLAS as the caller has set it, so it does without.
+            scores = (
+                users[a:b] @ factors.T if len(users) > 1 else np.einsum("uk,ik->ui", users, factors)
+            )
+            own = barred.own.take(np.arange(a, b))
             own = own.where(places[own.columns] >= 0)
             scores[own.owners(), places[own.columns]] = 0
             if barred.passing is not None:

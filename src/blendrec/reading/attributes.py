@@ -1,5 +1,6 @@
 """Reading a table of users or items: its titles, and each other column as what it holds."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,6 +24,10 @@ from blendrec.reading.titles import key_columns
 from blendrec.reading.uses import FOR_FILTERS, UNUSED, embedding_runs, use_of
 
 DATED_TITLES = 0.3  # The share of texts with a year, from which the years are a feature.
+YEAR_OF = "{} (year)"
+
+Kinds = Mapping[str, str] | None
+"""For a later table: the kinds of the model's columns, by their names in lower case."""
 
 
 class Column(NamedTuple):
@@ -57,8 +62,8 @@ class AttributesFile:
 class _Reader:
     """Gathers a table's features. Rows are numbered among its live ones."""
 
-    def __init__(self, table: Table, options: TableOptions, owners: Ints) -> None:
-        self.table, self.options, self.owners = table, options, owners
+    def __init__(self, table: Table, options: TableOptions, owners: Ints, kinds: Kinds) -> None:
+        self.table, self.options, self.owners, self.kinds = table, options, owners, kinds
         self.columns: list[Column] = []
         self.unused: dict[str, str] = {}
         self.for_filters: list[Column] = []
@@ -82,6 +87,8 @@ class _Reader:
         column = Coded(codes, pc.utf8_trim_whitespace(texts) if self.table.source.typed else texts)
         if not len(rows):
             kind = "empty"
+        elif self.kinds is not None:  # A few rows cannot tell what a column holds.
+            kind = self.kinds.get(name.casefold(), "unknown")
         elif len(used) == 1 and len(rows) == len(self.owners):
             kind = "constant"
         kind = kind or use_of(name, column, self.owners[rows], self.options.decimal)
@@ -102,14 +109,19 @@ class _Reader:
         if kind == "flag":
             raised = Coded(codes, pc.utf8_lower(texts)).among(cells.TRUE)
             return [Column(name, kind, rows[raised], np.ones(raised.sum()))]
-        if kind == "text" and cells.share(texts, cells.YEAR) > DATED_TITLES:
-            years = [Column(f"{name} (year)", "number", rows, cells.years(texts)[codes])]
+        if kind == "text" and self._has_years(name, texts):
+            years = [Column(YEAR_OF.format(name), "number", rows, cells.years(texts)[codes])]
             texts = pc.replace_substring_regex(texts, cells.YEAR, "")
         values = self._parsed(kind, texts)
         values = values[codes] if isinstance(values, np.ndarray) else values.take(codes)
         if isinstance(values, np.ndarray) and np.isnan(values).all():
             raise self.table.top.error(f"{name!r} holds no {kind}; see the option `features`.")
         return [*years, Column(name, kind, rows, values, asked_for)]
+
+    def _has_years(self, name: str, texts: pa.Array) -> bool:
+        if self.kinds is not None:
+            return YEAR_OF.format(name).casefold() in self.kinds
+        return cells.share(texts, cells.YEAR) > DATED_TITLES
 
     def _parsed(self, kind: str, texts: pa.Array) -> Floats | pa.Array:
         if kind == "number":
@@ -137,7 +149,9 @@ def _titles(ids: Coded, titles: Coded | None, table: Table) -> pd.DataFrame:
     return frame.astype(str).drop_duplicates("item", keep="last", ignore_index=True)
 
 
-def read_attributes(source: Input, side: str, options: TableOptions) -> AttributesFile:
+def read_attributes(
+    source: Input, side: str, options: TableOptions, kinds: Kinds = None
+) -> AttributesFile:
     """`side` is `user` or `item`."""
     top = find_top(open_source(source, options, f"{side}s"), judged=1)
     id_at, title_at = key_columns(top, side)
@@ -151,7 +165,7 @@ def read_attributes(source: Input, side: str, options: TableOptions) -> Attribut
     if not table.live.any():
         raise top.error(f"no row has the id of a {side}.")
 
-    reader, titles = _Reader(table, options, ids.codes[table.live]), None
+    reader, titles = _Reader(table, options, ids.codes[table.live], kinds), None
     for at, matrix in vectors.items():
         reader.add_vectors(top.label(at), matrix)
     runs = embedding_runs(top, [at for at in others if at not in asked])

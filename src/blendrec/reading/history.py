@@ -53,7 +53,7 @@ def read_history(
 ) -> pd.DataFrame:
     """`item` as text and `rating`, from those two columns or from one user's ratings table.
 
-    An item that is listed without a rating has the rating NaN.
+    An item that is listed without a rating has the rating NaN. If the model has times, so may this.
     """
     top, user_needed = _top(source, options, conventions)
     opened = top.source
@@ -70,4 +70,6 @@ def read_history(
         log.warning("%s", opened.error(problem, entries.line_of(lost[0])))
     check_against_scale(opened, entries, conventions)
     history = {"item": entries.items.categorical(rows), "rating": entries.values[rows]}
+    if conventions.times and entries.times is not None:
+        history["timestamp"] = entries.times[rows]
     return pd.DataFrame(history).astype({"item": str})

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from blendrec.errors import BlendrecError
-from blendrec.reading.circumstances import asked_columns, read_columns
+from blendrec.reading.circumstances import asked_columns, read_columns, remembered_columns
 from blendrec.reading.columns import (
     WIDE_HINT,
     fill_columns,
@@ -47,7 +47,7 @@ def read_long(top: TableTop, user_needed: bool = True, blanks: Sequence[str] = (
     guessed = user_needed and not {"id", "item", "rating"} & _named(top, user_needed)[0].keys()
     found = rating_columns(top, user_needed)
     year = _year_column(top, found)
-    further = asked_columns(top, found)
+    further = asked_columns(top, found) | remembered_columns(top)
     year = None if year in further.values() else year
     table = Table(top, [*found.values(), *further.values(), *([] if year is None else [year])])
     users, items = table.pairs(found)

@@ -100,3 +100,5 @@ class TableOptions(FileOptions):
 
 
 DEFAULTS = FileOptions()
+LASTING = {"user_column", "item_column", "title_column", "decimal", "day_first", "keep_spaces"}
+"""The options of a table of users or items that hold for later such tables too."""

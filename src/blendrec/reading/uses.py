@@ -17,6 +17,7 @@ REVIEW_WORDS = "review reviews"
 CODE_WORDS = "zip zipcode postcode code"
 UNUSED = {
     "none": "left out by the option",
+    "unknown": "ignored, as the model has no such column",
     "empty": "ignored, as it is empty",
     "constant": "ignored, as it never varies",
     "links": "ignored, as it holds links",

@@ -1,9 +1,9 @@
-"""Lists and similar items as tables, by users' own ids. They run on the caller's threads."""
+"""Predictions, lists and similar items as arrays, by users' own ids, on the caller's threads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,20 @@ import pandas as pd
 from blendrec.arrays import Ints, Mask
 from blendrec.blend.lists.caps import Caps
 from blendrec.blend.lists.reasons import reasons
-from blendrec.blend.lists.top import Block, Lister, Predict, top_lists
+from blendrec.blend.lists.top import Block, Lister, Predict, merged, top_lists
 from blendrec.errors import BlendrecError
 from blendrec.kernels.sparse import Rows
+from blendrec.models.predictor import in_blocks
 from blendrec.rankers.settings import Order
-from blendrec.rankers.similar.table import SimilarItems
+from blendrec.ratings import Pairs
 from blendrec.serving.catalogue import Catalogue
+from blendrec.serving.parts import Parts
+from blendrec.serving.person import person
+from blendrec.serving.ready import ReadyLists
 from blendrec.serving.requests import check_count, item_indices, user_indices
+
+Arrays = dict[str, np.ndarray]
+"""A table by its columns. Text is in arrays of objects."""
 
 NO_REASON = "trending"
 
@@ -39,20 +46,41 @@ class Wish:
             raise BlendrecError(f"The order must be chance or rating, not {self.order!r}.")
 
 
-def _blocks(lister: Lister, predict: Predict | None, users: Ints, wish: Wish) -> Iterator[Block]:
+def as_table(arrays: Arrays) -> pd.DataFrame:
+    texts = [name for name, own in arrays.items() if own.dtype == object and name != "reason_items"]
+    return pd.DataFrame(
+        arrays | {name: pd.array(arrays[name], "str") for name in texts}, copy=False
+    )
+
+
+def predictions(parts: Parts, users: pd.Series, pairs: Pairs) -> Arrays:
+    """`users` has the pairs' ids."""
+    columns = in_blocks(parts.predict_indices, pairs)
+    by_user = users.groupby(users.to_numpy()).indices if parts.waiting.count else {}
+    for user, rows in by_user.items():
+        if user in parts.waiting and (rater := person(parts, user).rater):
+            own = replace(pairs.take(rows), users=np.zeros(len(rows), np.int32))
+            for name, column in in_blocks(rater, own).items():
+                columns[name][rows] = column
+    return columns
+
+
+def _blocks(
+    lister: Lister, predict: Predict | None, ready: ReadyLists | None, users: Ints, wish: Wish
+) -> Iterator[Block]:
     if wish.order == "rating" and predict is None:
         raise BlendrecError("The order by rating needs ratings, and this model has only events.")
     if wish.order == "rating" and wish.reasons:
         raise BlendrecError("Reasons say why a user would pick an item, so order by chance.")
     lists = partial(top_lists, lister, predict, order=wish.order, passing=wish.passing)
-    if wish.caps is None:
-        return lists(users, wish.n)
-    return wish.caps.applied(lists, users, wish.n, wish.passing)
+    if wish.caps is not None:
+        return wish.caps.applied(lists, users, wish.n, wish.passing)
+    if ready and ready.has(wish.n) and wish.order == "chance" and wish.passing is None:
+        return ready.lists(users, wish.n)
+    return lists(users, wish.n)
 
 
-def _reasons(
-    catalogue: Catalogue, lister: Lister, users: Ints, block: Block, most: int
-) -> dict[str, Any]:
+def _reasons(catalogue: Catalogue, lister: Lister, users: Ints, block: Block, most: int) -> Arrays:
     """In words, by title where there is one, and as lists of ids."""
     rows, firsts = np.unique(block["row"], return_index=True)
     items = block["item"]
@@ -63,36 +91,61 @@ def _reasons(
     words = [title or own for title, own in zip(named.get("title", ids), ids, strict=True)]
     spans = list(map(slice, found.starts, found.starts[1:]))
     return {
-        "reason": pd.array(["; ".join(words[own]) or NO_REASON for own in spans], "str"),
-        "reason_items": pd.Series([ids[own] for own in spans], dtype=object),
+        "reason": np.array(["; ".join(words[own]) or NO_REASON for own in spans], object),
+        "reason_items": np.fromiter((ids[own] for own in spans), object, len(spans)),
     }
 
 
-def list_tables(
-    catalogue: Catalogue, lister: Lister, predict: Predict | None, ids: pd.Series | None, wish: Wish
-) -> Iterator[pd.DataFrame]:
+def _lists(parts: Parts, ids: np.ndarray, users: Ints, wish: Wish) -> Iterator[Arrays]:
+    """With `row`, the position among `ids`. Either one user has waiting rows, or none has."""
+    lister, predict, ready = parts.lister, parts.rater, parts.ready
+    if len(ids) == 1 and ids[0] in parts.waiting:
+        (lister, predict), ready, users = person(parts, ids[0]), None, np.zeros_like(users)
+    for block in _blocks(lister, predict, ready, users, wish):
+        why = _reasons(parts.catalogue, lister, users, block, wish.reasons) if wish.reasons else {}
+        named = parts.catalogue.name_items(block.pop("item"), "item", "title")
+        front = {"user": ids[block["row"]], "rank": block.pop("rank"), "item": named.pop("item")}
+        known = lister.histories.events.counts[users[block["row"]]] > 0
+        yield front | block | {"known": known} | named | why
+
+
+def _lists_in_groups(parts: Parts, ids: np.ndarray, users: Ints, wish: Wish) -> Arrays:
+    """Each user with waiting rows alone, and the others together."""
+    waits = np.array([own in parts.waiting for own in ids], bool)
+    found = []
+    for rows in np.flatnonzero(~waits), *np.flatnonzero(waits)[:, None]:
+        for block in _lists(parts, ids[rows], users[rows], wish):
+            found.append(block | {"row": rows[block["row"]]})
+    return merged(found)
+
+
+def list_arrays(parts: Parts, ids: np.ndarray | None, wish: Wish) -> Iterator[Arrays]:
     """The lists of these users, or of all, in blocks."""
-    users = catalogue.users
-    indices = np.arange(len(users)) if ids is None else user_indices(catalogue, ids)
-    for block in _blocks(lister, predict, indices, wish):
-        why = _reasons(catalogue, lister, indices, block, wish.reasons) if wish.reasons else {}
-        rows = block.pop("row")
-        names = (users.index if ids is None else ids.array).take(rows)
-        named = catalogue.name_items(block.pop("item"), "item", "title")
-        front = {"user": names, "rank": block.pop("rank"), "item": named.pop("item")}
-        known = lister.histories.events.counts[indices[rows]] > 0
-        yield pd.DataFrame(front | block | {"known": known} | named | why, copy=False)
+    known = parts.catalogue.users
+    if ids is None:
+        newcomers = [own for own in parts.waiting.users() if own not in known.places]
+        ids = np.append(known.strings, np.array(newcomers, object))
+        users = np.minimum(np.arange(len(ids)), known.unknown)
+    else:
+        users = user_indices(parts.catalogue, ids)
+    if parts.waiting.count and len(ids) > 1:
+        blocks = iter([_lists_in_groups(parts, ids, users, wish)])
+    else:
+        blocks = _lists(parts, ids, users, wish)
+    for block in blocks:
+        del block["row"]
+        yield block
 
 
-def similar_table(
-    catalogue: Catalogue,
-    similar: SimilarItems,
-    ids: pd.Series | None,
+def similar_arrays(
+    parts: Parts,
+    ids: np.ndarray | None,
     n: int,
     passing: Mask | None = None,
     together: bool = False,
-) -> pd.DataFrame:
+) -> Arrays:
     """A list for each item, or one for all of them `together`, which has no column `item`."""
+    catalogue, similar = parts.catalogue, parts.similar_items
     check_count("A list's length", n)
     if together and ids is None:
         raise BlendrecError("`together` needs the items of a basket.")
@@ -103,5 +156,4 @@ def similar_table(
     other = catalogue.name_items(found.items[at], "similar_item", "similar_title")
     front = {} if together else {"item": own.pop("item")}
     front |= {"rank": slots + 1, "similar_item": other.pop("similar_item")}
-    figures = {"score": found.scores[at], "support": found.support[at]}
-    return pd.DataFrame(front | figures | own | other)
+    return front | {"score": found.scores[at], "support": found.support[at]} | own | other

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from blendrec.arrays import Mask
 from blendrec.blend.lists.caps import Caps
@@ -21,14 +20,14 @@ Items: TypeAlias = Id | Iterable[Id] | Table
 def _named(catalogue: Catalogue, given: Items, argument: str) -> Mask:
     """A shop has items that the model lacks, so those are passed over. Misspelt ones are not."""
     items, ids = catalogue.items, item_ids(catalogue, given)
-    indices, is_named = items.indices(ids), np.zeros(items.slots, bool)
+    indices, is_named = items.find(ids), np.zeros(items.slots, bool)
     is_named[indices] = True
     if is_named[items.unknown]:
-        check_listed(f"`{argument}`", "item", pd.Index(ids), indices != items.unknown, items)
+        check_listed(f"`{argument}`", "item", ids, indices != items.unknown, items)
         is_named[items.unknown] = False
         if argument == "only" and not is_named.any():
             raise BlendrecError(
-                f"The model knows no item of `only`: they look like {ids.iloc[0]!r}, and its own "
+                f"The model knows no item of `only`: they look like {ids[0]!r}, and its own "
                 f"look like {items.index[0]!r}."
             )
     return is_named

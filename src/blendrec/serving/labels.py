@@ -64,9 +64,10 @@ class Labels:
     def _texts_among(self, name: str, values: list[Any]) -> Mask:
         assert self.texts is not None
         wanted = _folded(pa.array([str(own) for own in values], pa.string())).to_pylist()
-        is_wanted = self.texts.index.isin(wanted)
+        is_wanted, places = np.zeros(self.of_items.width, bool), self.texts.places
+        is_wanted[[places[own] for own in wanted if own in places]] = True
         if wanted and not is_wanted.any():
-            some = self.texts.index[:10_000].tolist()
+            some = self.texts.strings[:10_000].tolist()
             close = ", ".join(map(repr, get_close_matches(wanted[0], some, cutoff=0)))
             raise BlendrecError(f"No item has {values[0]!r} in {name!r}. The closest are {close}.")
         return is_wanted

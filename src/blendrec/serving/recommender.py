@@ -1,32 +1,25 @@
 """The saved blend: predictions and lists by users' own ids."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from operator import itemgetter
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from blendrec import parallel
-from blendrec.arrays import Floats
-from blendrec.blend.ensemble import Ensemble
-from blendrec.blend.fitting import Blend
-from blendrec.blend.lists.top import Lister, Predict
-from blendrec.data.histories import Histories
-from blendrec.data.ids import Ids
 from blendrec.errors import BlendrecError
 from blendrec.evaluation.leaderboard import leaderboard
-from blendrec.models.predictor import in_blocks
 from blendrec.rankers.settings import Order
-from blendrec.rankers.similar.table import SimilarItems
-from blendrec.ratings import Pairs, Ratings
 from blendrec.reading.options import DEFAULTS, FileOptions
-from blendrec.serving import requests
-from blendrec.serving.answers import Wish, list_tables, similar_table
-from blendrec.serving.catalogue import Catalogue
+from blendrec.serving import answers, requests
+from blendrec.serving.answers import Arrays, Wish
 from blendrec.serving.filters import Items, caps_of, passing_items
-from blendrec.serving.requests import History, Id, Table
+from blendrec.serving.new_user import History, read_new_user
+from blendrec.serving.parts import Parts
+from blendrec.serving.person import folded_in
+from blendrec.serving.requests import Id, Table
 from blendrec.serving.saved.folder import read_tree, write_tree
 from blendrec.serving.saved.schema import schema_keys
 from blendrec.storage import store
@@ -35,17 +28,25 @@ from blendrec.storage.files import PathLike
 NEW_USER = "new"
 
 
-@dataclass(frozen=True, eq=False)
-class Recommender:
-    """Made by `blendrec.fit` or `blendrec.load`. Ids are text; 12 and "12" are the same id."""
+class Arrived(NamedTuple):
+    """What updates have brought since the last full fit."""
 
-    catalogue: Catalogue
-    ensemble: Ensemble
-    blend: Blend | None  # Of ratings. Events have none, and an empty ensemble.
-    # The blend's row of the leaderboard, with its members' under `members`; or else `lists` alone.
-    score: dict[str, Any]
-    lister: Lister
-    similar_items: SimilarItems
+    rows: int  # New or changed.
+    share: float  # Those rows, over the rows of that fit.
+    waiting: int  # Those that no refit has taken in yet.
+
+
+def _threads_for(ids: np.ndarray | None) -> AbstractContextManager[None]:
+    """For one id, more threads cost more than they save."""
+    return nullcontext() if ids is not None and len(ids) == 1 else parallel.threads()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recommender(Parts):
+    """Made by `blendrec.fit` or `blendrec.load`. Ids are text; 12 and "12" are the same id.
+
+    It never changes, so any number of threads may ask it at once.
+    """
 
     def __repr__(self) -> str:
         users, items = len(self.catalogue.users), len(self.catalogue.items)
@@ -64,16 +65,13 @@ class Recommender:
         rows = [row | {"family": members[row["model"]].family} for row in self.score["members"]]
         return leaderboard([*rows, self.score]).dropna(axis="columns", how="all")
 
-    def predict_indices(self, pairs: Pairs) -> Mapping[str, Floats]:
-        if self.blend is None:
-            raise BlendrecError(
-                "This model was fitted on events, so it has no ratings to predict. Use `recommend`."
-            )
-        return self.blend.predict(self.ensemble.predict(pairs))
-
     @property
-    def rater(self) -> Predict | None:
-        return self.predict_indices if self.blend else None
+    def arrived(self) -> Arrived:
+        """How much `update` has brought since the last full fit: `rows`, `share` and `waiting`."""
+        if self.training is None:
+            return Arrived(0, 0.0, 0)
+        rows = self.training.arrived + self.waiting.count
+        return Arrived(rows, rows / self.training.count, self.waiting.count)
 
     def predict(self, pairs: Table) -> pd.DataFrame:
         """Predict ratings: `user`, `item`, `prediction`, `std` and `known`, in the order given.
@@ -87,7 +85,7 @@ class Recommender:
         """
         keys, indices = requests.read_request(self.catalogue, pairs)
         with parallel.threads():
-            return keys.assign(**in_blocks(self.predict_indices, indices))
+            return keys.assign(**answers.predictions(self, keys["user"], indices))
 
     def recommend(
         self,
@@ -119,9 +117,35 @@ class Recommender:
         ids = None if users is None else requests.one_or_many(users)
         passing = passing_items(self.catalogue, only, exclude, where)
         wish = Wish(n, order, passing, caps_of(self.catalogue, cap), reasons)
-        with parallel.threads():
-            blocks = [*list_tables(self.catalogue, self.lister, self.rater, ids, wish)]
+        with _threads_for(ids):
+            blocks = [*map(answers.as_table, answers.list_arrays(self, ids, wish))]
         return pd.concat(blocks, ignore_index=True) if len(blocks) > 1 else blocks[0]
+
+    def recommend_arrays(
+        self,
+        users: Id | Iterable[Id],
+        n: int = 10,
+        order: Order = "chance",
+        *,
+        only: Items | None = None,
+        exclude: Items | None = None,
+        where: Mapping[str, Any] | None = None,
+        cap: Mapping[str, int] | None = None,
+        reasons: int = 0,
+    ) -> Arrays:
+        """`recommend` for a server: a dict of NumPy arrays, made on the calling thread alone.
+
+        `users`, `n`, `order`, `only`, `exclude`, `where`, `cap` and `reasons` are as there.
+
+        >>> model.recommend_arrays(1, n=2)["rank"].tolist()
+        [1, 2]
+        """
+        passing = passing_items(self.catalogue, only, exclude, where)
+        wish = Wish(n, order, passing, caps_of(self.catalogue, cap), reasons)
+        first, *more = answers.list_arrays(self, requests.one_or_many(users), wish)
+        if not more:
+            return first
+        return {name: np.concatenate([own[name] for own in (first, *more)]) for name in first}
 
     def similar(
         self,
@@ -146,61 +170,75 @@ class Recommender:
         """
         ids = None if items is None else requests.one_or_many(items)
         passing = passing_items(self.catalogue, only, exclude, where)
-        with parallel.threads():
-            return similar_table(self.catalogue, self.similar_items, ids, n, passing, together)
+        with _threads_for(ids):
+            return answers.as_table(answers.similar_arrays(self, ids, n, passing, together))
+
+    def update(
+        self,
+        table: Table | None = None,
+        *,
+        items: Table | None = None,
+        users: Table | None = None,
+        refit: bool | None = None,
+        options: FileOptions = DEFAULTS,
+    ) -> Self:
+        """Make a recommender that knows further ratings or events too. This one is unchanged.
+
+        Args:
+            table: Rows like those of the fit. A pair's later rating replaces its earlier one.
+            items: New or changed rows for the table of items, as `users` has for that of users.
+            refit: Whether to fit the members again, which takes seconds or more. If not, rows count
+                at once, but only for their own user. By default a batch is refitted.
+            options: How to read a file, where the model's own ratings do not settle it.
+
+        >>> model.update(pd.DataFrame({"user": ["ann"], "item": [10], "rating": [5]})).arrived.rows
+        1
+        """
+        from blendrec.serving.update import updated
+
+        tables = {side: own for side, own in [("item", items), ("user", users)] if own is not None}
+        return updated(self, table, tables, refit, options)
 
     def fold_in(
-        self, ratings: History, user: Id = NEW_USER, *, options: FileOptions = DEFAULTS
+        self,
+        ratings: History,
+        user: Id = NEW_USER,
+        *,
+        in_order: bool = False,
+        options: FileOptions = DEFAULTS,
     ) -> Self:
         """Make a recommender for one new user, with no retraining. This one is unchanged.
 
         Args:
-            ratings: A dict or Series from item to rating, or a table of both. NaN means seen.
-                For a model of events: a list of items, a dict of their weights, or a table.
-            user: Their id, which is not that of a fitted user.
+            ratings: A dict or Series from item to rating, or a table of both; NaN means seen. For
+                a model of events, a dict of weights or a table. Or a basket: a list of items.
+            user: Their id, which is not that of a known user.
+            in_order: Whether they are a session, from the earliest item to the latest.
             options: How to read a file, where the model's own ratings do not settle it.
 
         >>> model.fold_in({10: 5, 20: 1}).recommend(n=1)["user"].tolist()
         ['new']
         """
         name, catalogue = requests.spelled(user), self.catalogue
-        (index,) = catalogue.users.indices(pd.Series([name]))
+        (index,) = catalogue.users.find([name])
         is_fitted = not catalogue.folded_in and self.lister.histories.events.counts[index] > 0
-        if name != NEW_USER and is_fitted:
+        if name != NEW_USER and (is_fitted or name in self.waiting):
             raise BlendrecError(
                 f"The model was fitted on the user {name!r}, and folding in cannot add to their "
-                "history. Ask for them by id, fit again with their new ratings, or give another "
-                "`user`."
+                "history. Use `update` for that, or give another `user`."
             )
-        if self.blend is None:
-            ensemble, events = self.ensemble, requests.read_new_events(catalogue, ratings, options)
-        else:
-            ensemble, events = self._with_ratings(ratings, index, options)
-        shape, is_timed = (1, events.n_items), self.lister.histories.is_timed
-        times = events.times if is_timed else None
-        history = Histories.of(events.users, events.items, shape, times, events.weights)
-        lister = replace(self.lister, histories=replace(history, is_timed=is_timed))
-        catalogue = replace(catalogue, users=Ids.of([name]), folded_in=True)
-        return replace(self, catalogue=catalogue, ensemble=ensemble, lister=lister)
-
-    def _with_ratings(
-        self, ratings: History, index: int, options: FileOptions
-    ) -> tuple[Ensemble, Ratings]:
-        """The ensemble for a new user with this listed index, and all their items."""
-        _, n_items = self.ensemble.sizes
-        listed = requests.read_new_user(self.catalogue, ratings, options, rated_items=n_items - 1)
-        rated = listed.take(~np.isnan(listed.values) & (listed.items < n_items - 1))
-        history = replace(rated, n_items=n_items, listed_users=np.full(len(rated), index))
-        best_first = [row["model"] for row in sorted(self.score["members"], key=itemgetter("rmse"))]
+        rows = read_new_user(self, ratings, options, in_order)
         with parallel.threads(1):
-            return self.ensemble.fold_in(history, best_first), listed
+            return folded_in(self, name, rows)
 
     def save(self, folder: PathLike) -> None:
         """Write a self-contained `folder`. It may replace a saved model, but nothing else.
 
         >>> model.save("my_model")
         """
-        write_tree(store.to_tree(self, schema_keys), folder)
+        with parallel.threads():
+            whole = replace(self.with_ready_lists(), waiting=self.waiting.for_saving())
+        write_tree(store.to_tree(whole, schema_keys), folder)
 
     @classmethod
     def load(cls, folder: PathLike) -> Self:

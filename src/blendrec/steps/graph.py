@@ -88,9 +88,7 @@ class RatingSteps(ABC):
         return {x: read()["folder"] for x, read in steps.items() if self.sources(f"data.{x}s")}
 
     def stages_of(self, params: Params) -> dict[str, StageParams]:
-        """A stage that reads tables is left out if there are none."""
-        stages = params.stages().items()
-        return {name: own for name, own in stages if self.tables() or not own.reads_tables}
+        return params.stages_for(bool(self.tables()))
 
     @step
     def split_ratings(self, split: str) -> Step:

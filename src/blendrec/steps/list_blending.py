@@ -10,7 +10,7 @@ from blendrec.evaluation.relevant import Relevant
 from blendrec.rankers.base import FittedRanker
 from blendrec.runtime.progress import log
 from blendrec.stages.base import BuiltStage
-from blendrec.steps.ranking import item_features
+from blendrec.stages.features.stage import item_features
 from blendrec.steps.step import Outputs
 
 

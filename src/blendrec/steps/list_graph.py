@@ -4,6 +4,7 @@ from typing import Any
 
 from blendrec.data.splits import PERIODS, RANKING, ranking_splits
 from blendrec.rankers import RANKERS
+from blendrec.reading.options import LASTING
 from blendrec.stages.features.stage import FeaturesParams
 from blendrec.steps.graph import RatingSteps
 from blendrec.steps.step import Result, Step, step
@@ -114,6 +115,21 @@ class Steps(RatingSteps):
             n=self.config.recommend.n,
         )
 
+    def _recipe(self) -> dict[str, Any]:
+        """The settings with which an update fits the members again, as plain values."""
+        config, data = self.config, self.config.data
+        members = config.blend.members if self.traits.feedback == "ratings" else []
+        formats = {"user": data.users_format, "item": data.items_format}
+        return {
+            "models": {x: config.models[x].params.model_dump(mode="json") for x in members},
+            "rankers": {
+                x: config.rankers[x].params.model_dump(mode="json") for x in self.list_members()
+            },
+            "like": config.recommend.picker.like,
+            "includes_queries": self.queries_are_rated,
+            "tables": {side: own.model_dump(include=LASTING) for side, own in formats.items()},
+        }
+
     @step
     def save_model(self) -> Step:
         has_ratings = self.traits.feedback == "ratings"
@@ -128,5 +144,5 @@ class Steps(RatingSteps):
             **self.training_rows("test"),
             list_blend=self._list_blend("test"),
             **self._panel("test"),
-            like=self.config.recommend.picker.like,
+            recipe=self._recipe(),
         )

@@ -24,7 +24,7 @@ from blendrec.rankers.likes import like_threshold
 from blendrec.runtime.progress import log
 from blendrec.serving.catalogue import titles_of
 from blendrec.stages.base import BuiltStage
-from blendrec.steps.ranking import item_features
+from blendrec.stages.features.stage import item_features
 from blendrec.steps.step import Json, Outputs, PairTable
 
 MANY_REPEATS = 0.1

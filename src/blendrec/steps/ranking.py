@@ -1,7 +1,6 @@
 """Indexing a split's events, and fitting one ranker on them."""
 
 from collections.abc import Mapping
-from typing import cast
 
 import pandas as pd
 
@@ -9,18 +8,10 @@ from blendrec.data.attributes import Attributes
 from blendrec.data.dataset import Dataset
 from blendrec.data.histories import Histories
 from blendrec.evaluation.relevant import Relevant
-from blendrec.kernels.sparse import Rows
-from blendrec.rankers import RANKERS
 from blendrec.rankers.base import FittedRanker
-from blendrec.runtime.memory import require_memory
 from blendrec.stages.base import BuiltStage
-from blendrec.stages.features.stage import Features
+from blendrec.stages.features.stage import item_features
 from blendrec.steps.step import Outputs, PairTable
-
-
-def item_features(built: BuiltStage | None) -> Rows | None:
-    items = cast(Features, built.stage).items if built else None
-    return items.exact if items and items.names else None
 
 
 def index_events(
@@ -35,7 +26,4 @@ def index_events(
 def fit_ranker(
     name: str, family: str, params: object, train: Histories, features: BuiltStage | None
 ) -> Outputs:
-    kind = RANKERS[family].load()
-    checked = kind.Params.model_validate(params)
-    require_memory(f"The ranker {name}", checked.cost(train.shape).bytes, train.shape)
-    return {"fitted": FittedRanker(family, kind.fit(checked, train, item_features(features)))}
+    return {"fitted": FittedRanker.fit(name, family, params, train, item_features(features))}

@@ -1,15 +1,13 @@
 """From users' files and DataFrames to checked tables."""
 
-import numpy as np
 import pandas as pd
 
-from blendrec.arrays import Ints
-from blendrec.data.attributes import Attribute, Attributes
-from blendrec.data.ids import Ids, Texts, stack_pairs
+from blendrec.data.ids import Ids, stack_pairs
 from blendrec.data.matching import check_file, check_table
 from blendrec.ratings import FEATURE
-from blendrec.reading.attributes import Column, read_attributes
+from blendrec.reading.attributes import read_attributes
 from blendrec.reading.conventions import Conventions
+from blendrec.reading.joining import joined, last_titles
 from blendrec.reading.opening import Input
 from blendrec.reading.options import Feedback, FileOptions, TableOptions
 from blendrec.reading.pairs import PairsFile, read_pairs
@@ -61,33 +59,12 @@ def pairs(sources: list[Input], options: FileOptions, rated: PairTable, summary:
     return {"table": stack_pairs(own.pairs for own in read)}
 
 
-def _attribute(column: Column, owners: Ints) -> Attribute:
-    is_numbers = isinstance(column.values, np.ndarray)
-    return Attribute(
-        kind=column.kind,
-        owners=owners[column.rows],
-        numbers=column.values if is_numbers else None,
-        texts=None if is_numbers else Texts.of(column.values),
-        asked_for=column.asked_for,
-    )
-
-
 def attributes(side: str, sources: list[Input], options: TableOptions, rated: PairTable) -> Outputs:
-    """Several tables are joined by their ids. Of an item's titles, the last counts."""
     files = [read_attributes(source, side, options) for source in sources]
-    found = Attributes(ids := Ids.among(*(pd.Series(file.ids) for file in files)))
-    for number, file in enumerate(files, 1):
+    for file in files:
         log.info("%s", file.account())
         check_table(file.name, side, file.ids.categories, Ids.among(rated[side]))
-        owners = ids.indices(pd.Series(file.ids))
-        for read, kept in (file.columns, found.columns), (file.for_filters, found.for_filters):
-            for column in read:
-                name = column.name
-                while name in kept:
-                    name = f"{name} ({number})"
-                kept[name] = _attribute(column, owners)
-    outputs: Outputs = {"folder": found}
+    outputs: Outputs = {"folder": joined(files)}
     if side == "item":
-        titles = pd.concat(file.titles for file in files).drop_duplicates("item", keep="last")
-        outputs["table"] = titles.astype({"item": "category"})
+        outputs["table"] = last_titles([file.titles for file in files])
     return outputs

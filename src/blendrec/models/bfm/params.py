@@ -1,6 +1,6 @@
 """The settings of the `bfm` family."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
@@ -10,6 +10,8 @@ from blendrec.runtime.cost import Cost, Shape
 from blendrec.stages.base import StageParams
 from blendrec.stages.features.stage import FeaturesParams
 from blendrec.stages.pattern import PatternParams
+
+SHORTER, FEWEST_SWEEPS = 3, 60  # For the chain of an update.
 
 
 class BFMParams(BayesianParams):
@@ -47,6 +49,10 @@ class BFMParams(BayesianParams):
 
     def warm_up(self) -> int:
         return min(self.burn_in, self.iterations // 5)
+
+    def quicker(self) -> Self:
+        sweeps = max(self.iterations // SHORTER, min(self.iterations, FEWEST_SWEEPS))
+        return self.model_copy(update={"iterations": sweeps})
 
     def cost(self, shape: Shape) -> Cost:
         rows, width = shape.users + shape.items, self.factors(shape) + 16

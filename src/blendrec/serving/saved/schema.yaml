@@ -12,11 +12,11 @@
 #   Model, Ranker, Stage, Blender    The record of the entry that `family`, `name` or `method` gives.
 #
 # Once a format is released, its keys are fixed: any change takes the next number, and a function in
-# `folder.MIGRATIONS`. A further part, such as training rows, is a `maybe` key of Recommender;
-# features are a stage, and reading options are in `conventions`.
+# `folder.MIGRATIONS`.
 
 serving.recommender.Recommender: {catalogue: Catalogue, ensemble: Ensemble, blend: maybe Blend,
-  score: json, lister: Lister, similar: SimilarItems in similar_items}
+  score: json, lister: Lister, similar: SimilarItems in similar_items, training: maybe Training,
+  waiting: maybe Waiting, ready: maybe ReadyLists}
 serving.catalogue.Catalogue: {users: Ids, items: Ids, titles: maybe Texts, conventions: settings,
   folded_in: flag, labels: maybe named Labels}
 serving.labels.Labels: {kind: text, texts: maybe Texts, numbers: maybe array, of_items: Rows}
@@ -55,6 +55,18 @@ rankers.own.OwnPurchases: {half_life: number, usual_weight: number, seasons: arr
 rankers.content.Content: {features: Rows, postings: Rows, boosts: array, fade: number}
 rankers.similar.table.SimilarItems: {by_user: Rows, items: array, scores: array, support: array,
   cosine_weight: maybe number, features: maybe Rows}
+serving.ready.ReadyLists: {lengths: array, columns: named array}
+
+# Updates
+serving.rows.training.Training: {rows: Log, tables: named Attributes, recipe: settings,
+  value_name: maybe text, usual_value: number, latest: maybe number, clock: maybe array,
+  count: number, arrived: number}
+serving.rows.waiting.Waiting: {count: number, latest: maybe number, saved: maybe Log}
+serving.rows.log.Log: {users: Ids, starts: array, columns: named Coded}
+serving.rows.log.Coded: {values: array, texts: maybe Ids}
+data.attributes.Attributes: {ids: Ids, columns: named Attribute, for_filters: named Attribute}
+data.attributes.Attribute: {kind: text, owners: array, numbers: maybe array, texts: maybe Texts,
+  asked_for: flag}
 
 # Stages
 stages.features.stage.Features: {users: Described, items: Described}

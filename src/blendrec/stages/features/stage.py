@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from blendrec.kernels.sparse import Rows
 from blendrec.ratings import Ratings
 from blendrec.runtime.cost import Cost, Shape
 from blendrec.runtime.progress import log
-from blendrec.stages.base import Stage, StageParams
+from blendrec.stages.base import BuiltStage, Stage, StageParams
 from blendrec.stages.features.summaries import summarises
 
 DIRECTIONS = 96  # Of all of a side's groups together.
@@ -125,3 +125,9 @@ class Features(Stage):
             return self
         row = -1 if history.listed_users is None else history.listed_users[0]
         return replace(self, users=replace(self.users, directions=self.users.directions[[row, -1]]))
+
+
+def item_features(built: BuiltStage | None) -> Rows | None:
+    """As rankers take them."""
+    items = cast(Features, built.stage).items if built else None
+    return items.exact if items and items.names else None
