@@ -25,6 +25,7 @@ from blendrec.evaluation.metrics import rmse
 from blendrec.reading.ratings import read_ratings
 
 MONTH = 30 * 86_400
+REASONS, EXPLAINED_USERS = 3, 40
 SINGLES, REQUESTS, MANY_REQUESTS = 1_000, 300, 100_000
 
 
@@ -153,6 +154,28 @@ def _requests(model: Recommender, later: pd.DataFrame, quick: bool) -> Iterator[
     )
 
 
+def _reasons(model: Recommender, train: pd.DataFrame, count: int) -> Row:
+    """How often an item's score falls further without its reasons than without as many others."""
+    rng, wins = np.random.default_rng(0), []
+    histories = [
+        own for _, own in train.groupby("user") if own["item"].nunique() >= 2 * REASONS + 1
+    ]
+    for at in rng.permutation(len(histories))[:count]:
+        history = histories[at].drop(columns="user")
+
+        def score(item: str, without: Any, history: pd.DataFrame = history) -> float:
+            own = model.fold_in(history[~history["item"].isin(without)])
+            found = own.recommend_arrays("new", n=200)
+            return found["score"][found["item"] == item].sum()
+
+        listed = model.fold_in(history).recommend_arrays("new", reasons=REASONS)
+        for item, reasons in zip(listed["item"], listed["reason_items"], strict=True):
+            if reasons:
+                others = rng.permutation(sorted({*history["item"]} - {*reasons}))[: len(reasons)]
+                wins.append(score(item, reasons) < score(item, others))
+    return _row("Reasons that matter more than other items", f"{np.mean(wins):.0%} of {len(wins)}")
+
+
 def _saved(model: Recommender) -> Recommender:
     with TemporaryDirectory() as scratch:
         model.save(Path(scratch))
@@ -165,6 +188,7 @@ def _case(make: Callable[[], Case], options: Any) -> Iterator[Row]:
     model = _saved(blendrec.fit(case.earlier))
     yield from _gains(case, model)
     yield from _requests(model, case.later, options.quick)
+    yield _reasons(model, case.earlier, 2 if options.quick else EXPLAINED_USERS)
 
 
 def gowalla(options: Any) -> Iterator[Row]:

@@ -1,5 +1,7 @@
 """Lists with ratings, against dense NumPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,6 +58,7 @@ def test_blocks_and_company_change_no_list(model, monkeypatch):
 def test_a_shorter_list_is_the_start_of_a_longer_one(model, order, monkeypatch):
     monkeypatch.setattr(top, "PROPOSED", 2)  # As few as 40 are in a large catalogue.
     monkeypatch.setattr(blend, "RERANKED", 5)
+    model = replace(model, ready=None)
     whole = model.recommend(n=10**6, order=order)
     for n in 1, 3, 10, 40:
         start = whole[whole["rank"] <= n].reset_index(drop=True)

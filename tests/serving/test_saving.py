@@ -29,7 +29,7 @@ def test_a_model_is_a_manifest_and_arrays_that_numpy_reads_without_pickle(saved)
     with np.load(saved / "blendrec.npz") as archive:
         state = json.loads(archive["state.json"])
         parts = ["catalogue", "ensemble", "blend", "score", "lister", "similar"]
-        assert list(state) == ["format", *parts]
+        assert list(state) == ["format", *parts, "training", "waiting", "ready"]
         assert archive[state["catalogue"]["users"]["utf8"]["@array"]].tobytes().startswith(b"123")
 
 

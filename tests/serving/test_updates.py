@@ -109,8 +109,13 @@ def test_a_changed_rating_replaces_the_old_one(model, ratings, refit):
 @BOTH_WAYS
 def test_the_same_rows_twice_equal_them_once(model, shop, dated, refit):
     given = rows((3, 1, 2), ("ann", 2, 5), ("ann", "new item", 4), ("bob", 2, None))
-    bought = events((3, 1, LATER, 2), (3, 1, LATER, 2), ("ann", 2, None, 1))
-    for own, table in (model, given), (dated, given), (shop, bought):
+    bought = events((3, 1, LATER, 2), (3, 1, LATER, 2), ("ann", 2, LATER, 1))
+    for own, table in (
+        (model, given),
+        (dated, given),
+        (shop, bought),
+        (shop, bought[["user", "item"]]),
+    ):
         once = own.update(table, refit=refit)
         twice = once.update(table[::-1], refit=refit)
         assert once.arrived == twice.arrived and once.arrived.rows == len(table)
@@ -278,6 +283,7 @@ def test_an_update_shares_the_fit_and_remembers_only_some_users(model, monkeypat
         ({"table": rows((3, 1, "good"))}, "'good'"),
         ({"table": rows((3, 1, 5))[["user", "item"]]}, "ratings are needed"),
         ({"table": rows((3, 1, 5)).assign(timestamp=7)}, "is no date"),
+        ({"table": rows((3, 1, 5), ("Total", 1, 5)).assign(timestamp=[LATER, None])}, "not a date"),
         ({"table": [(3, 1, 5)]}, "a DataFrame or a path"),
         ({"items": rows((3, 1, 5)), "refit": False}, "needs a refit"),
     ],

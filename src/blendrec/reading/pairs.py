@@ -54,7 +54,7 @@ def read_pairs(
     users, items = table.pairs(found)
     details = read_columns(table, further)
     if time is not None:
-        details["timestamp"] = times_column(table, time)
+        details["timestamp"] = times_column(table, time, of_queries=True)
     if not table.live.any():
         raise top.source.error("no row has a user and an item.")
     pairs = pd.DataFrame(

@@ -19,9 +19,9 @@ _COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # By their digit
 _IGNORE = "To ignore the times, set the option `timestamp_column` to none."
 
 
-def times_column(table: Table, at: int) -> Floats:
-    """In a later table than a model's own, times may be blank, and must be of the model's kind."""
-    column, model_kind = table.columns.pop(at), table.top.conventions.times
+def times_column(table: Table, at: int, of_queries: bool = False) -> Floats:
+    """Queries' times may be blank. Any later table's must be of the ratings' kind."""
+    column = table.columns.pop(at)
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
         blank = pc.or_(pc.equal(column, ""), pc.utf8_is_space(column))
         column = pc.if_else(pc.or_(blank, pa.array(~table.live)), None, column)
@@ -30,9 +30,9 @@ def times_column(table: Table, at: int) -> Floats:
         cells = Coded.of(column)
         seconds = parse_times(cells.texts, _day_first(table, cells))[cells.codes]
     bad = ~np.isfinite(seconds)
-    if bad.all() or (model_kind and bad.any()):
+    if bad.all() or (of_queries and bad.any()):
         blank = Coded.of(column).among(BLANKS)
-        if model_kind or blank.all():
+        if of_queries or blank.all():
             bad &= ~blank
     problem = f"in {table.top.label(at)!r} is not a date or a number"
     table.refuse(
@@ -40,7 +40,7 @@ def times_column(table: Table, at: int) -> Floats:
         lambda row: f"the time {shown(str(column[row].as_py() or ''))} {problem}",
         _IGNORE,
     )
-    if model_kind == "dates" and kind_of_times(seconds) != "dates":
+    if table.top.conventions.times == "dates" and kind_of_times(seconds) != "dates":
         problem = f"in {table.top.label(at)!r} is no date, as the ratings' times are"
         table.refuse(
             np.isfinite(seconds), lambda row: f"the time {seconds[row]:g} {problem}", _IGNORE

@@ -26,8 +26,9 @@ def _indexed(catalogue: Catalogue, table: pd.DataFrame) -> Ratings:
     items = known.find(ids)
     usable = items != known.unknown
     if not usable.any():
+        what = "rated items" if "rating" in table else "items"
         raise BlendrecError(
-            f"None of the items is known: they look like {ids[0]!r}, and the model's look like "
+            f"None of the {what} is known: they look like {ids[0]!r}, and the model's look like "
             f"{known.index[0]!r}."
         )
     check_spelling("The rows to fold in", "item", ids[~usable], known)
@@ -69,15 +70,12 @@ def _events(catalogue: Catalogue, given: History, options: FileOptions) -> Ratin
 
 
 def read_new_user(parts: Parts, given: History, options: FileOptions, in_order: bool) -> Ratings:
-    """Their known items. A row with no time, among others that have one, is of now."""
+    """Their known items. Those of a session get times that follow the model's latest."""
     if parts.blend and isinstance(given, pd.DataFrame | pd.Series | Mapping | str | os.PathLike):
         rows = _ratings(parts, given, options)
     else:
         rows = _events(parts.catalogue, given, options)
-    latest = (parts.training and parts.training.latest) or 0.0
-    if in_order:
-        return replace(rows, times=latest + np.arange(len(rows)))
-    if rows.times is None:
+    if not in_order:
         return rows
-    now = np.fmax.reduce(rows.times, initial=latest)
-    return replace(rows, times=np.nan_to_num(rows.times, nan=now))
+    latest = (parts.training and parts.training.latest) or 0.0
+    return replace(rows, times=latest + np.arange(len(rows)))

@@ -25,7 +25,6 @@ from blendrec.stages.pattern.stage import PAIR_FEATURES
 
 BLOCK = 1 << 20  # Pairs scored at once, which bounds the memory.
 TASTE_SAMPLE = 5_000  # Users, for the covariance of their factors.
-TASTE_SPREAD = 2.0  # A user's error in their factors, as a multiple of that covariance.
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ class BFM(Model):
     def tastes(self) -> Floats:
         users = self.users.factors[:: 1 + len(self.users.factors) // TASTE_SAMPLE]
         _, sizes, axes = np.linalg.svd(users - users.mean(axis=0), full_matrices=False)
-        scale = np.sqrt(TASTE_SPREAD * self.noise_precision / len(users))
+        scale = np.sqrt(self.noise_precision / len(users))
         return (self.items.factors @ (axes.T * sizes * scale)).astype(np.float32)
 
     def fold_in(self, history: Ratings, context: Context) -> Self:
