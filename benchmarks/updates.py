@@ -157,9 +157,7 @@ def _requests(model: Recommender, later: pd.DataFrame, quick: bool) -> Iterator[
 def _reasons(model: Recommender, train: pd.DataFrame, count: int) -> Row:
     """How often an item's score falls further without its reasons than without as many others."""
     rng, wins = np.random.default_rng(0), []
-    histories = [
-        own for _, own in train.groupby("user") if own["item"].nunique() >= 2 * REASONS + 1
-    ]
+    histories = [own for _, own in train.groupby("user") if own["item"].nunique() > 2 * REASONS]
     for at in rng.permutation(len(histories))[:count]:
         history = histories[at].drop(columns="user")
 
