@@ -14,6 +14,8 @@ from shopping import DAY, START, shopping
 
 import blendrec
 from blendrec import BlendrecError
+from blendrec.reading.options import DEFAULTS
+from blendrec.reading.updates import read_update
 from blendrec.serving.refit import all_rows
 from blendrec.serving.rows.log import VALUE
 from blendrec.synthetic import synthetic_ratings
@@ -136,9 +138,8 @@ def test_ratings_that_come_one_by_one_leave_what_a_batch_leaves(dated, given):
     table, singly = rows(*given, columns=["user", "item", "rating", "timestamp"]), dated
     for at in range(len(table)):
         singly = singly.update(table[at : at + 1])
-    winners = table.assign(rated=table["rating"].notna()).sort_values(["rated", "timestamp"])
-    winners = winners.drop_duplicates(["user", "item"], keep="last").astype("category")
-    batch, _ = all_rows(dated.training, dated.waiting, dated.training.alike(winners))
+    read = read_update(table, DEFAULTS, dated.catalogue.conventions, are_events=False)
+    batch, _ = all_rows(dated.training, dated.waiting, dated.training.alike(read))
     columns = ["user", "item", VALUE]
     assert_frame_equal(held(singly)[columns], batch[columns].astype({"user": str, "item": str}))
 

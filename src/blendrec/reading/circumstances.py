@@ -19,6 +19,7 @@ MOST_COLUMNS = 8
 MOST_CODES = 12  # A column with no more distinct numbers than this holds categories.
 
 Kind = Literal["number", "category"]
+Circumstances = dict[str, Floats | pd.Categorical]
 
 
 def asked_columns(top: TableTop, taken: Mapping[str, int]) -> dict[str, int]:
@@ -42,9 +43,9 @@ def remembered_columns(top: TableTop) -> dict[str, int]:
     return {name: names[name] for name in top.conventions.features if name in names}
 
 
-def read_columns(table: Table, columns: Mapping[str, int]) -> pd.DataFrame:
+def read_columns(table: Table, columns: Mapping[str, int]) -> Circumstances:
     """Numbers with NaN for a blank, or categories with the empty text, for every row."""
-    read: dict[str, Floats | pd.Categorical] = {}
+    read: Circumstances = {}
     for name, at in columns.items():
         cells = table.coded(at)
         cells = Coded(
@@ -64,7 +65,7 @@ def read_columns(table: Table, columns: Mapping[str, int]) -> pd.DataFrame:
             read[FEATURE + name] = numbers
         else:
             read[FEATURE + name] = _categories(cells, blank)
-    return pd.DataFrame(read)
+    return read
 
 
 def _refuse_words(table: Table, at: int, cells: Coded, words: Mask) -> None:
@@ -83,8 +84,8 @@ def _categories(cells: Coded, blank: Mask) -> pd.Categorical:
     return pd.Categorical.from_codes(codes[np.where(blank, -1, cells.codes)], names)
 
 
-def kinds_of(columns: pd.DataFrame) -> dict[str, Kind]:
+def kinds_of(columns: Circumstances) -> dict[str, Kind]:
     return {
-        name.removeprefix(FEATURE): "category" if dtype == "category" else "number"
-        for name, dtype in columns.dtypes.items()
+        name.removeprefix(FEATURE): "category" if own.dtype == "category" else "number"
+        for name, own in columns.items()
     }

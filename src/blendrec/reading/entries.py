@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from blendrec.arrays import Floats, Mask
+from blendrec.reading.circumstances import Circumstances
 from blendrec.reading.table import Coded
 
 
@@ -20,7 +21,7 @@ class Entries:
     columns: dict[str, str]  # In words, by role.
     positions: dict[str, int]  # Of the roles that have one column.
     line_of: Callable[[int], int]
-    circumstances: pd.DataFrame = field(default_factory=pd.DataFrame)
+    circumstances: Circumstances = field(default_factory=dict)
 
     def winners(self) -> Mask:
         """One live row per pair. Rated beats unrated, then the latest time, then the last row."""

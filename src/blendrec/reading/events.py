@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from blendrec.arrays import Floats, Mask
 from blendrec.reading.columns import (
@@ -36,7 +36,7 @@ NO_RATINGS = {"price", "cost", "amount", "total", "id", "type", "event", "action
 
 @dataclass(frozen=True)
 class Events:
-    table: pd.DataFrame  # user, item, and any timestamp (s) and weight.
+    columns: dict[str, Any]  # user, item, and any timestamp (s) and weight.
     positions: dict[str, int]  # Of the columns, by role.
 
 
@@ -134,4 +134,4 @@ def read_events(top: TableTop, found: dict[str, int]) -> Events:
         raise top.source.error(f"no row is an event. Skipped rows: {skipped}.")
     columns = {"user": users.categorical(table.live), "item": items.categorical(table.live)}
     columns |= {name: own[table.live] for name, own in details.items()}
-    return Events(pd.DataFrame(columns, copy=False), found)
+    return Events(columns, found)

@@ -43,7 +43,7 @@ def read_event_history(
     top, user_needed = _top(source, options, conventions)
     if not top.header:
         user_needed = sum(not looks_like_times(top.sample(at)) for at in free_columns(top)) > 1
-    table = read_events(top, event_columns(top, user_needed)).table
+    table = pd.DataFrame(read_events(top, event_columns(top, user_needed)).columns)
     _check_one_user(top, table["user"].cat.categories)
     return table.drop(columns="user").astype({"item": str})
 

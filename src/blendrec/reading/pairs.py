@@ -61,7 +61,7 @@ def read_pairs(
         {"user": users.categorical(table.live), "item": items.categorical(table.live)}
     )
     for name, column in details.items():
-        pairs[name] = column.array[table.live]
+        pairs[name] = column[table.live]
     header = None
     if joined is not None:
         pairs["id"] = table.columns[joined].filter(table.live).to_pandas()

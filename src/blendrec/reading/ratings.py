@@ -86,7 +86,7 @@ def _summary(top: TableTop, table: pd.DataFrame, **more: Any) -> Summary:
 
 def _as_events(top: TableTop, found: dict[str, int]) -> RatingsFile:
     events = read_events(top, found)
-    table, positions = events.table, events.positions
+    table, positions = pd.DataFrame(events.columns, copy=False), events.positions
     if unused := [top.label(at) for at in free_columns(top) if at not in found.values()]:
         top.source.notes.append(f"these columns are not used: {', '.join(map(shown, unused[:10]))}")
     times = table["timestamp"].to_numpy() if "timestamp" in table else None
@@ -122,7 +122,7 @@ def _resolve(top: TableTop, entries: Entries) -> RatingsFile:
         times = entries.times[rows]
         whole = times.astype(np.int64)
         ratings["timestamp"] = whole if np.array_equal(whole, times) else times
-    ratings |= {name: column.array[rows] for name, column in entries.circumstances.items()}
+    ratings |= {name: column[rows] for name, column in entries.circumstances.items()}
     levels = Levels.of(values)
     check_values(source, entries, levels, by_position="rating" in source.how.get("by position", ""))
     few = len(levels.values) <= MAX_LEVELS

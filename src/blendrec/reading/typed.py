@@ -58,19 +58,18 @@ class Frame(Source):
             if not set(frame.index.names) & set(frame.columns):
                 labels = [label or "" for label in frame.index.names]
                 frame = frame.reset_index(names=labels, allow_duplicates=True)
-        self.frame = frame = _without_views(frame)
-        top = frame.iloc[:HEAD_ROWS].astype(object).to_numpy().tolist()
+        self.columns, self.count = [_without_views(own) for _, own in frame.items()], len(frame)
+        top = zip(*(own.array[:HEAD_ROWS].tolist() for own in self.columns), strict=True)
         rows = enumerate([list(frame.columns) if named else [], *top])
         head = (Row(line, [cell_text(cell).strip() for cell in cells]) for line, cells in rows)
         self.head = [row for row in head if row.filled]
 
     def read(self, request: Request) -> Cells:
-        columns = [_as_arrow(self.frame.iloc[:, at]) for at in request.columns]
-        return columns, range(1, len(self.frame) + 1)
+        return [_as_arrow(self.columns[at]) for at in request.columns], range(1, self.count + 1)
 
     def vectors(self, at: int) -> Floats | None:
         try:
-            lists = pa.chunked_array(pa.table({"": pa.array(self.frame.iloc[:, at])})[0])
+            lists = pa.chunked_array(pa.table({"": pa.array(self.columns[at])})[0])
         except (pa.ArrowException, OverflowError):
             return None
         if not (_is_list(lists.type) and pa.types.is_floating(lists.type.value_type)):
@@ -87,13 +86,12 @@ def _is_list(kind: pa.DataType) -> bool:
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 
-def _without_views(frame: pd.DataFrame) -> pd.DataFrame:
+def _without_views(column: pd.Series) -> pd.Series:
     """pandas can hold a column of Arrow's string views, but cannot convert it."""
-    frame = frame.copy(deep=False)
-    for at, dtype in enumerate(frame.dtypes):
-        if isinstance(dtype, pd.ArrowDtype) and pa.types.is_string_view(dtype.pyarrow_dtype):
-            frame.isetitem(at, pd.arrays.ArrowExtensionArray(_as_arrow(frame.iloc[:, at])))
-    return frame
+    kind = column.dtype
+    if isinstance(kind, pd.ArrowDtype) and pa.types.is_string_view(kind.pyarrow_dtype):
+        return pd.Series(pd.arrays.ArrowExtensionArray(_as_arrow(column)))
+    return column
 
 
 def _as_arrow(column: pd.Series) -> pa.ChunkedArray:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import pandas as pd
-
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.doubts import check_against_scale
 from blendrec.reading.events import event_columns, read_events
@@ -16,7 +14,7 @@ from blendrec.reading.wide import is_wide, read_wide
 from blendrec.runtime.progress import log
 
 
-def _ratings(top: TableTop) -> pd.DataFrame:
+def _ratings(top: TableTop) -> dict[str, Any]:
     entries = read_wide(top) if is_wide(top) else read_long(top, blanks=BLANKS)
     check_against_scale(top.source, entries, top.conventions)
     rows = entries.winners()
@@ -27,19 +25,18 @@ def _ratings(top: TableTop) -> pd.DataFrame:
     }
     if entries.times is not None:
         columns["timestamp"] = entries.times[rows]
-    columns |= {name: own.array[rows] for name, own in entries.circumstances.items()}
-    return pd.DataFrame(columns, copy=False)
+    return columns | {name: own[rows] for name, own in entries.circumstances.items()}
 
 
 def read_update(
     source: Input, options: FileOptions, conventions: Conventions, are_events: bool
-) -> pd.DataFrame:
-    """As `read_ratings` gives them, but a pair without a rating is there too, with NaN."""
+) -> dict[str, Any]:
+    """The columns of `read_ratings`, as arrays. A pair without a rating is there too, with NaN."""
     options = conventions.complete(options)
     if conventions.times is None:
         options = options.model_copy(update={"timestamp_column": NO_COLUMN})
     top = find_top(open_source(source, options, "ratings"), conventions=conventions)
-    table = read_events(top, event_columns(top)).table if are_events else _ratings(top)
+    columns = read_events(top, event_columns(top)).columns if are_events else _ratings(top)
     for reason, count in top.source.skipped.items():
         log.info("%s: skipped rows: %s %s.", top.source.name, f"{count:,}", reason)
-    return table
+    return columns

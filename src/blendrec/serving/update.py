@@ -37,11 +37,12 @@ def _training(parts: Parts) -> Training:
     return parts.training
 
 
-def _has_new_items(catalogue: Catalogue, table: pd.DataFrame) -> bool:
+def _has_new_items(catalogue: Catalogue, columns: Mapping[str, Any]) -> bool:
     """Stops at ids that only look new."""
-    users, items = (table[side].array.categories.tolist() for side in ("user", "item"))
+    users, items = (columns[side].categories.tolist() for side in ("user", "item"))
     if has_new_items := any(own not in catalogue.items.places for own in items):
-        check_pairs("The update", table, {"user": catalogue.users, "item": catalogue.items})
+        known = {"user": catalogue.users, "item": catalogue.items}
+        check_pairs("The update", pd.DataFrame({side: columns[side] for side in known}), known)
     else:
         strangers = (own for own in users if own not in catalogue.users.places)
         check_spelling("The update", "user", strangers, catalogue.users)
@@ -90,8 +91,8 @@ def updated(
         raise BlendrecError("A table of items or users needs a refit, so `refit` cannot be false.")
     columns, is_batch = None, bool(tables)
     if source is not None and not (isinstance(source, pd.DataFrame) and source.index.empty):
-        table = read_update(source, options, catalogue.conventions, training.are_events)
-        columns, has_new_items = training.alike(table), _has_new_items(catalogue, table)
+        read = read_update(source, options, catalogue.conventions, training.are_events)
+        columns, has_new_items = training.alike(read), _has_new_items(catalogue, read)
         user_count = len(columns["user"].categories)
         is_batch |= user_count > (1 if has_new_items else MOST_WAITING_USERS)
     if is_batch if refit is None else refit:

@@ -1,5 +1,6 @@
 """What a model keeps of its fit, so that it can be updated."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -64,20 +65,17 @@ class Training:
     def are_events(self) -> bool:
         return self.value_name != "rating"
 
-    def alike(self, table: pd.DataFrame) -> dict[str, Any]:
-        """A later table's columns as `rows` has them. What the fit lacked is left out."""
-        found: dict[str, Any] = {"user": table["user"].array}
+    def alike(self, later: Mapping[str, Any]) -> dict[str, Any]:
+        """Later rows' columns as `rows` has them. What the fit lacked is left out."""
+        found, count = {"user": later["user"]}, len(later["user"])
         for name, own in self.rows.columns.items():
-            given = self.value_name if name == VALUE else name
             if own.texts is not None:
-                found[name] = (
-                    table[given].array if given in table else np.full(len(table), "", object)
-                )
-            elif given in table:
-                found[name] = table[given].to_numpy(own.values.dtype)
+                found[name] = later.get(name, np.full(count, "", object))
+            elif name == VALUE:
+                values = later.get(self.value_name or "", np.full(count, self.usual_value))
+                found[name] = np.asarray(values, np.float32)
             else:
-                blank = self.usual_value if name == VALUE else np.nan
-                found[name] = np.full(len(table), blank, own.values.dtype)
+                found[name] = later.get(name, np.full(count, np.nan))
         return found
 
     def as_fitted(self, table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -83,9 +83,9 @@ class Waiting:
         """`columns` are as `Training.alike` gives them."""
         users, now, found = columns["user"], self.now(training, columns), self
         cells = {name: np.asarray(own) for name, own in columns.items() if name != "user"}
-        order = np.argsort(users.codes, kind="stable")
+        order, names = np.argsort(users.codes, kind="stable"), users.categories.tolist()
         for rows in np.split(order, 1 + np.flatnonzero(np.diff(users.codes[order]))):
-            found = found._after(users[rows[0]], training, cells_at(cells, rows), now)
+            found = found._after(names[users.codes[rows[0]]], training, cells_at(cells, rows), now)
         return found
 
     def for_saving(self) -> Self:
