@@ -87,10 +87,10 @@ def blocks(length: int, size: int) -> list[int]:
 
 def balanced(starts: Ints, parts: int = 16, row_cost: int = 32) -> Ints:
     """Bounds that cut sparse rows into at most `parts` runs of about equal work."""
+    if len(starts) == 2:
+        return np.arange(2)
     cost = starts + row_cost * np.arange(len(starts))
     parts = int(min(parts, 1 + cost[-1] // 30_000))
-    if parts == 1 and len(starts) > 1:
-        return np.array([0, len(starts) - 1])
     return np.unique(np.searchsorted(cost, np.linspace(0, cost[-1], parts + 1)))
 
 

@@ -37,7 +37,7 @@ def test_ease_scores_equal_a_refit_without_the_user(data):
         others = np.delete(dense, user, axis=0).astype("f8")
         inverse = np.linalg.inv(others.T @ others + 20 * np.eye(50))
         expected = dense[user] @ (np.eye(50) - inverse / np.diag(inverse))
-        _, *grouped = ease.grouped(np.full(len(wanted), user), wanted, len(rows))
+        _, *grouped = ease.grouped(np.full(len(wanted), user), wanted)
         found = ease.scores(inside, ease.leverages(inside), *grouped)
         np.testing.assert_allclose(found, expected[ease.places[wanted]], atol=1e-4)
 

@@ -70,10 +70,13 @@ class Standard:
     def table(self, columns: dict[str, Floats], limit: float) -> Floats:
         """The final fit may lack a hint that the holdout's had, as when it drops a feature."""
         table = np.ones((1 + len(self.names), len(columns[self.names[0]])), np.float32)
+        named = table[1:]
         for row, name in enumerate(self.names):
-            column = columns.get(name, np.zeros(1, np.float32))
-            column = column if self.ranges is None else column.clip(*self.ranges[row])
-            table[1 + row] = (column - self.means[row]) / self.spreads[row]
+            named[row] = columns.get(name, 0)
+        if self.ranges is not None:
+            named.clip(self.ranges[:, :1], self.ranges[:, 1:], out=named)
+        named -= self.means[:, None]
+        named /= self.spreads[:, None]
         return table.clip(-limit, limit, out=table)
 
 

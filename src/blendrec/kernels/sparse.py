@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,20 @@ def _group(keys: Ints, count: int) -> tuple[Ints, Ints]:
 def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
     """A stable counting sort: `order[starts[k]:starts[k + 1]]` are the positions of key `k`."""
     return _group(np.require(keys, np.int32, ["C", "W"]), count)
+
+
+class Runs(NamedTuple):
+    """Each row's run of pairs, from the `first` row on, so that one user costs no more than one."""
+
+    first: int
+    starts: Ints
+
+
+def runs_of(rows: Ints) -> tuple[Runs, Ints]:
+    """With the order of the pairs, as `group` gives it."""
+    first, last = (int(rows.min()), int(rows.max())) if len(rows) else (0, 0)
+    starts, order = group(rows - first, last + 1 - first)
+    return Runs(first, starts), order
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from blendrec.arrays import Floats, Ints
-from blendrec.kernels.sparse import Rows, restricted
+from blendrec.kernels.sparse import Rows, Runs, restricted
 from blendrec.models.bfm.residuals import Residuals
 from blendrec.stages.pattern import Pattern
 
@@ -42,7 +42,7 @@ class Neighbours:
         weights = partners.strengths**SHARPNESS
         pulls, precisions = _weighted(found, pattern)
         mass = replace(pulls, values=precisions)
-        evidence = partners.sums(mass, weights, mass.starts, mass.columns)
+        evidence = partners.sums(mass, weights, Runs(0, mass.starts), mass.columns)
         shrinkage = float(evidence.sum(dtype=np.float64) / max(len(evidence), 1)) + 1e-9
 
         item_mass, item_pull = (
@@ -57,12 +57,12 @@ class Neighbours:
         return cls(weights, pulls, precisions, shrinkage, effects, typical)
 
     def hints(self, users: Ints, items: Ints, pattern: Pattern) -> dict[str, Floats]:
-        chosen, groups, wanted = pattern.ease.grouped(users, items, len(self.pulls))
+        chosen, runs, wanted = pattern.ease.grouped(users, items)
         mass = replace(self.pulls, values=self.precisions)
         pull, evidence = (
-            pattern.partners.sums(rows, self.weights, groups, wanted) for rows in (self.pulls, mass)
+            pattern.partners.sums(rows, self.weights, runs, wanted) for rows in (self.pulls, mass)
         )
-        effects = pattern.partners.sums(pattern.inside, self.effects, groups, wanted)
+        effects = pattern.partners.sums(pattern.inside, self.effects, runs, wanted)
         liked, seen = np.zeros((2, len(users)), np.float32)
         liked[chosen] = pull / (evidence + self.shrinkage)
         seen[chosen] = effects - self.typical[wanted]

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from blendrec.arrays import Floats
+from blendrec.kernels import kernel
 from blendrec.kernels.lanes import aligned_zeros
 from blendrec.models.bfm import cutpoints
 from blendrec.models.bfm.average import Average, Posterior
@@ -19,6 +20,16 @@ SAMPLES = 200
 # The factors turn a little over a whole chain, which shrinks the items' means. A wider prior on the
 # user's factors makes up for it.
 FACTOR_PRECISION = 0.6
+
+
+@kernel
+def _draw(
+    data: Observed, layout: Layout, own: Floats, given: Given, none: Floats, out: Floats
+) -> None:
+    for step in range(len(out)):
+        sweep_rows(np.int64(0), np.int64(1), data, layout, own, given, step, none)
+        for column in range(own.shape[1]):
+            out[step, column] = own[0, column]
 
 
 @dataclass(frozen=True)
@@ -63,9 +74,7 @@ class Newcomer:
         own[:, : layout.width] = means
         draws = np.empty((BURN_IN + SAMPLES, own.shape[1]), np.float32)
         given = Given(self.items, means, self.precisions, noise_precision, cuts, self.power)
-        for step in range(len(draws)):
-            sweep_rows(0, 1, data, layout, own, given, step, NO_FLOATS)
-            draws[step] = own[0]
+        _draw(data, layout, own, given, NO_FLOATS, draws)
         mean = draws[BURN_IN:].mean(axis=0, keepdims=True)
         moved = (draws[BURN_IN:] - mean)[:, : layout.rank + 1] @ self.item_root
         variance = np.array([np.square(moved).sum() / SAMPLES], np.float32)

@@ -11,7 +11,7 @@ from blendrec.stages.base import StageParams
 from blendrec.stages.features.stage import FeaturesParams
 from blendrec.stages.pattern import PatternParams
 
-SHORTER, FEWEST_SWEEPS = 3, 60  # For the chain of an update.
+SHORTER, FEWEST_SWEEPS = 4, 60  # For the chain of an update.
 
 
 class BFMParams(BayesianParams):

@@ -8,7 +8,7 @@ import numpy as np
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import Kernel
-from blendrec.kernels.sparse import Rows, group
+from blendrec.kernels.sparse import Rows, runs_of
 from blendrec.ratings import Ratings
 
 SHRINKAGE = 2.0  # In ratings of an item that counts in full.
@@ -45,14 +45,15 @@ class Pulls:
 
         It gets the residuals, what is `given`, each user's run of pairs, their items, and zeros.
         """
-        groups, order = group(users, len(self.rows))
+        runs, order = runs_of(users)
         wanted, out = items[order].astype(np.int32), np.zeros((len(users), *shape, 2), np.float32)
 
         def work(a: int, b: int) -> None:
-            rated = self.rows.starts[a:], self.rows.columns, self.rows.values, self.precisions
-            sums(rated, given, groups[a : b + 1], wanted, out)
+            starts = self.rows.starts[runs.first + a :]
+            rated = starts, self.rows.columns, self.rows.values, self.precisions
+            sums(rated, given, runs.starts[a : b + 1], wanted, out)
 
-        parallel.run(work, parallel.balanced(groups))
+        parallel.run(work, parallel.balanced(runs.starts))
         means = np.empty(out.shape[:-1], np.float32)
         means[order] = out[..., 0] / (out[..., 1] + self.shrinkage)
         return means

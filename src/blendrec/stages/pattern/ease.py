@@ -12,7 +12,7 @@ from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import kernel
 from blendrec.kernels.linalg import ridge_inverse, sparse_cross
-from blendrec.kernels.sparse import Rows, group, most_popular, places_of, restricted
+from blendrec.kernels.sparse import Rows, Runs, most_popular, places_of, restricted, runs_of
 
 
 @kernel
@@ -93,14 +93,14 @@ class Ease:
         )
         return out.clip(0, 0.999)
 
-    def grouped(self, users: Ints, items: Ints, n_users: int) -> tuple[Ints, Ints, Ints]:
-        """The pairs with a head item, by user: their positions, each user's start, their places."""
+    def grouped(self, users: Ints, items: Ints) -> tuple[Ints, Runs, Ints]:
+        """The pairs with a head item, by user: their positions, the users' runs, their places."""
         chosen = np.flatnonzero(self.places[items] >= 0).astype(np.int32)
-        groups, order = group(users[chosen], n_users)
+        runs, order = runs_of(users[chosen])
         chosen = chosen[order]
-        return chosen, groups, self.places[items[chosen]]
+        return chosen, runs, self.places[items[chosen]]
 
-    def scores(self, inside: Rows, leverages: Floats, groups: Ints, wanted: Ints) -> Floats:
+    def scores(self, inside: Rows, leverages: Floats, runs: Runs, wanted: Ints) -> Floats:
         """Scores of `grouped` pairs, as if each user had been left out of the fit.
 
         Removing a row is a rank-one change of P. So a pair scores alike in the pattern or out of
@@ -109,8 +109,9 @@ class Ease:
         out = np.empty(len(wanted), np.float32)
 
         def work(a: int, b: int) -> None:
-            own = inside.starts[a:], inside.columns, leverages[a:b]
-            _scores(*own, self.inverse, groups[a:], wanted, out)
+            first, last = runs.first + a, runs.first + b
+            own = inside.starts[first:], inside.columns, leverages[first:last]
+            _scores(*own, self.inverse, runs.starts[a:], wanted, out)
 
-        parallel.run(work, parallel.balanced(groups))
+        parallel.run(work, parallel.balanced(runs.starts))
         return out

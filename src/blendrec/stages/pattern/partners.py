@@ -8,7 +8,7 @@ import numpy as np
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
 from blendrec.kernels import kernel, summing_kernel
-from blendrec.kernels.sparse import Rows
+from blendrec.kernels.sparse import Rows, Runs
 from blendrec.stages.pattern.ease import Ease
 
 PARTNERS = 48
@@ -77,15 +77,15 @@ class Partners:
         places = np.sort(np.argpartition(-strengths, keep - 1, axis=1)[:, :keep], axis=1)
         return cls(places.astype(np.int32), np.take_along_axis(strengths, places, axis=1))
 
-    def sums(self, rows: Rows, weights: Floats, groups: Ints, wanted: Ints) -> Floats:
+    def sums(self, rows: Rows, weights: Floats, runs: Runs, wanted: Ints) -> Floats:
         """Σ_k weights[i, k] · rows[u, places[i, k]], for the items `wanted` by each user."""
         out = np.empty(len(wanted), np.float32)
 
         def work(a: int, b: int) -> None:
-            own = rows.starts[a:], rows.columns, rows.values
-            _partner_sums(*own, self.places, weights, groups[a : b + 1], wanted, out)
+            own = rows.starts[runs.first + a :], rows.columns, rows.values
+            _partner_sums(*own, self.places, weights, runs.starts[a : b + 1], wanted, out)
 
-        parallel.run(work, parallel.balanced(groups))
+        parallel.run(work, parallel.balanced(runs.starts))
         return out
 
     def totals(self, rows: Rows, seen: Rows) -> Floats:

@@ -134,13 +134,13 @@ class Pattern(Stage):
     def _raw(self, users: Ints, items: Ints) -> Floats:
         """In the order of `PAIR_FEATURES`; NaN where an item lies outside a score's head."""
         scores = np.full((len(self.pair_means), len(users)), np.nan, np.float32)
-        chosen, *grouped = self.ease.grouped(users, items, len(self.inside))
-        scores[0, chosen] = self.ease.scores(self.inside, self.leverages, *grouped)
+        chosen, runs, wanted = self.ease.grouped(users, items)
+        scores[0, chosen] = self.ease.scores(self.inside, self.leverages, runs, wanted)
         if len(scores) > 1:
             scores[1] = self.logistic.logits(self.codes, users, items)
             shares = np.square(self.partners.strengths)
             shares /= shares.sum(axis=1, keepdims=True) + 1e-12
-            scores[2, chosen] = self.partners.sums(self.inside, shares, *grouped)
+            scores[2, chosen] = self.partners.sums(self.inside, shares, runs, wanted)
         return scores
 
     def pair_features(self, pairs: Pairs) -> Floats:
