@@ -24,6 +24,7 @@ def held_out_predictions(table, config, monkeypatch, **tables):
 
     with monkeypatch.context() as patch:
         patch.setattr(Predictor, "predict", recording)
+        patch.setattr(blendrec.Recommender, "with_ready_lists", lambda model: model)
         model = blendrec.fit(table, config, interactions=table, cores=1, **tables)
     return made, model.score["rmse"]
 

@@ -39,8 +39,9 @@ def start_saver(models, folder, times):
 
 
 def interrupt_saver(models, folder, chance):
+    """Now and then it has time for several saves, however busy the machine is."""
     saver = start_saver(models, folder, times=100)
-    time.sleep(chance.uniform(0, 0.03))
+    time.sleep(chance.uniform(0, 0.03) if chance.random() < 0.95 else 0.3)
     os.kill(saver.pid, chance.choice([signal.SIGINT, signal.SIGKILL]))
     saver.join()
     return saver.exitcode

@@ -236,7 +236,7 @@ class Recommender(Parts):
 
         >>> model.save("my_model")
         """
-        with parallel.threads():
+        with nullcontext() if self.ready else parallel.threads():
             whole = replace(self.with_ready_lists(), waiting=self.waiting.for_saving())
         write_tree(store.to_tree(whole, schema_keys), folder)
 
