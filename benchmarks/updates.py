@@ -117,18 +117,18 @@ def _two_threads(work: Callable[[Any], Any], given: list[Any]) -> str:
     return ratio(times[0] / times[1])
 
 
-def _growth(model: Recommender, rows: list[pd.DataFrame], users: list[str], count: int) -> str:
-    """Over the requests after the first tenth. Every twentieth comes with an update."""
-    sizes = []
+def _growth(model: Recommender, later: pd.DataFrame, count: int) -> str:
+    """After the first tenth. Every twentieth is a new row and its list, and the rest are ready."""
+    ready, changing = (model.catalogue.users.strings[start::2] for start in (0, 1))
+    later, sizes = later[later["user"].isin(changing)], []
     for at in range(count):
         if at in (count // 10, count - 1):
             sizes.append(psutil.Process().memory_info().rss)
+        user = ready[at % len(ready)]
         if at % 20 == 0:
-            row = rows[at // 20 % len(rows)]
-            model = model.update(row)
-            model.recommend_arrays(row["user"].iloc[0])
-        elif (user := users[at % len(users)]) not in model.waiting:
-            model.recommend_arrays(user)
+            row = later.iloc[[at // 20 % len(later)]]
+            model, user = model.update(row), row["user"].iloc[0]
+        model.recommend_arrays(user)
     return megabytes(sizes[1] - sizes[0])
 
 
@@ -149,9 +149,7 @@ def _requests(model: Recommender, later: pd.DataFrame, quick: bool) -> Iterator[
     times = (_median(update_and_list, x) for x in (rows, [x.assign(user="new") for x in rows]))
     yield _row("An update and its list: known user, new user", ", ".join(times))
     count = REQUESTS if quick else MANY_REQUESTS
-    yield _row(
-        f"Memory's growth over {count:,} requests", _growth(model, rows, known.tolist(), count)
-    )
+    yield _row(f"Memory's growth over {count:,} requests", _growth(model, later, count))
 
 
 def _reasons(model: Recommender, train: pd.DataFrame, count: int) -> Row:

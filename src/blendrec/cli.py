@@ -221,7 +221,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     cut = words.index("--") if "--" in words and words[0] == "run" else len(words)
     args = _parser().parse_args(words[:cut], argparse.Namespace(snakemake=words[cut + 1 :]))
-    logging.basicConfig(format="%(message)s")
+    # An update says what it skipped, and how far its refit is.
+    level = logging.INFO if args.action is _update else logging.WARNING
+    logging.basicConfig(format="%(message)s", level=level)
     try:
         return args.action(args) or 0
     except (BlendrecError, OSError) as error:

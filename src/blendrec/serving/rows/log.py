@@ -76,9 +76,6 @@ class Log:
             users, np.append(0, np.bincount(owners, minlength=users.slots).cumsum()), columns
         )
 
-    def __len__(self) -> int:
-        return int(self.starts[-1])
-
     def rows_of(self, user: str) -> Ints:
         index = self.users.places.get(user, self.users.unknown)
         return np.arange(self.starts[index], self.starts[index + 1])

@@ -62,10 +62,11 @@ class Waiting:
         fitted, own = self.rows_of(user, training)
         old = stacked_cells(own, fitted)
         numbers = {item: number for number, item in enumerate(new["item"])}
-        old_pairs, new_pairs = (
-            np.array([numbers.get(x, -1) for x in y["item"]]) for y in (old, new)
-        )
-        found = news(Keyed.of(old_pairs, old), Keyed.of(new_pairs, new), training.are_events, now)
+
+        def keyed(cells: Cells) -> Keyed:
+            return Keyed.of(np.array([numbers.get(item, -1) for item in cells["item"]]), cells)
+
+        found = news(keyed(old), keyed(new), training.are_events, now)
         if not len(found.rows):
             return self
         added = cells_at(new, found.rows) | {PLACE: np.append(old[PLACE], -1)[found.replaced]}
