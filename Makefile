@@ -21,13 +21,13 @@ lint: .venv/installed-dev
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 
-# Pin what .venv holds now. Run it on Python 3.11, the oldest that is supported.
+# Pin what .venv holds now.
 pins: .venv/installed-dev
 	$(BIN)/python scripts/pins.py
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("blendrec needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
-	@$(PYTHON) -c 'import shutil, sys; sys.version_info < (3, 14) or shutil.which("cc") or sys.exit("From Python 3.14, Snakemake needs a C compiler to build immutables. Install one, or name an older Python: make PYTHON=python3.13")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("blendrec needs Python 3.15 or later. Name one: make PYTHON=python3.15")'
+	@$(PYTHON) -c 'import shutil, sys; shutil.which("cc") or sys.exit("Install a C compiler: pip needs one to build immutables and CleverCSV.")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed-core: pyproject.toml constraints.txt | $(BIN)/pip

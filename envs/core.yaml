@@ -1,27 +1,27 @@
 # Jobs import blendrec and Snakemake from the Python that started the run.
 channels: [conda-forge]
 dependencies:
-  - python=3.12
-  - immutables>=0.21
-  - jinja2>=3.1
-  - lightgbm>=4.5
-  - matplotlib-base>=3.9
-  - numba>=0.61,<0.69
-  - numpy>=2.0
-  - pandas>=2.2
-  - psutil>=6
-  - pyarrow>=18
-  - pydantic>=2.9
-  - pyyaml>=6
-  - scikit-learn>=1.5
-  - scipy>=1.14
+  - python=3.15
   - pip
   - pip:
-      - chardet>=7.8
+      - chardet>=7.9
       - clevercsv>=0.8.5
-      - myfm>=0.4
+      - immutables>=0.21
+      - jinja2>=3.1
+      - lightgbm>=4.7
+      - matplotlib>=3.11
+      - myfm>=0.5
+      - numba>=0.68,<0.69
+      - numpy>=2.5
+      - pandas>=3.1
       - platformdirs>=4.16
+      - psutil>=7.2
+      - pyarrow>=27.0
+      - pydantic>=2.14
       - python-calamine>=0.12
+      - pyyaml>=6.0
+      - scikit-learn>=1.10
+      - scipy>=1.18
       - threadpoolctl>=3.8
-      - xgboost-cpu>=3; sys_platform != 'darwin'
-      - xgboost>=3; sys_platform == 'darwin'
+      - xgboost-cpu>=3.4; sys_platform != 'darwin'
+      - xgboost>=3.4; sys_platform == 'darwin'

@@ -1,19 +1,18 @@
-# For fitting the neural models. Conda takes a CUDA build where it finds a driver; on a login node
-# without one, set CONDA_OVERRIDE_CUDA to the version that the compute nodes support.
+# For fitting the neural models. On Linux, pip's torch is a CUDA build.
 channels: [conda-forge]
 dependencies:
-  - python=3.12
-  - filelock>=3.16
-  - numba>=0.61,<0.69
-  - numpy>=2.0
-  - pandas>=2.2
-  - psutil>=6
-  - pyarrow>=18
-  - pydantic>=2.9
-  - pytorch>=2.11
-  - pyyaml>=6
-  - scipy>=1.14
+  - python=3.15
   - pip
   - pip:
+      - filelock>=4.7
+      - numba>=0.68,<0.69
+      - numpy>=2.5
+      - pandas>=3.1
       - platformdirs>=4.16
+      - psutil>=7.2
+      - pyarrow>=27.0
+      - pydantic>=2.14
+      - pyyaml>=6.0
+      - scipy>=1.18
       - threadpoolctl>=3.8
+      - torch>=2.16

@@ -2,17 +2,15 @@
 
 import tomllib
 from importlib.metadata import requires, version
-from itertools import chain
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 PROJECT = tomllib.loads(Path("pyproject.toml").read_text())["project"]
-OURS = list(chain(PROJECT["dependencies"], *PROJECT["optional-dependencies"].values()))
-# Later Pythons need another release of these.
-OLD, NEW = "; python_version < '3.12'", "; python_version >= '3.12'"
-BY_PYTHON = {"myfm": [f"myfm==0.5.0{NEW}"], "setuptools": []}
+OURS = PROJECT["dependencies"] + [*extra for extra in PROJECT["optional-dependencies"].values()]
+# These come with torch, in the versions that suit its build.
+TORCH_BRINGS = ("cuda-", "nvidia-", "triton")
 
 pending, seen = [("blendrec", "")], set()
 while pending:
@@ -25,6 +23,6 @@ while pending:
 
 lines = ["# Written by `make pins`. As pip constraints, these fix versions and install nothing."]
 for name in sorted({name for name, _ in seen} - {"blendrec"}):
-    pin = f"{name}=={version(name).partition('+')[0]}"
-    lines += [pin + OLD, *BY_PYTHON[name]] if name in BY_PYTHON else [pin]
+    if not name.startswith(TORCH_BRINGS):
+        lines.append(f"{name}=={version(name).partition('+')[0]}")
 Path("constraints.txt").write_text("\n".join(lines) + "\n")

@@ -1,4 +1,4 @@
-"""The `blendrec` command. Each subcommand imports what it needs, to start quickly."""
+"""The `blendrec` command. Its imports are lazy, so that each subcommand starts quickly."""
 
 import argparse
 import json
@@ -10,6 +10,14 @@ from typing import Any, get_args, get_origin
 
 from blendrec.errors import ERROR_PREFIX, BlendrecError
 from blendrec.reading.options import Feedback, FileOptions
+lazy from blendrec.config import merged, preset, read_yaml
+lazy from blendrec.parallel import usable_cores
+lazy from blendrec.reading.ratings import read_ratings
+lazy from blendrec.serving.recommender import NEW_USER, Recommender
+lazy from blendrec.serving.requests import item_ids
+lazy from blendrec.settings import validate
+lazy from blendrec.storage.spreadsheets import csv_text
+lazy from blendrec.workflow.launch import run_workflow
 
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -30,16 +38,10 @@ def _given_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _file_options(args: argparse.Namespace) -> FileOptions:
-    from blendrec.settings import validate
-
     return validate(FileOptions, _given_options(args))
 
 
 def _run(args: argparse.Namespace) -> int:
-    from blendrec.config import merged, preset, read_yaml
-    from blendrec.parallel import usable_cores
-    from blendrec.workflow.launch import run_workflow
-
     own = read_yaml(args.config) if args.config else {}
     config = preset(args.preset, {"data": {"queries": None}}, own)
     keys = "ratings", "feedback", "queries", "users", "items", "interactions"
@@ -56,15 +58,11 @@ def _run(args: argparse.Namespace) -> int:
 
 
 def _inspect(args: argparse.Namespace) -> None:
-    from blendrec.reading.ratings import read_ratings
-
     summary = read_ratings(args.file, _file_options(args), args.feedback or "auto").summary
     print(json.dumps(summary.as_json(), indent=1) if args.json else summary.text())
 
 
 def _show(table: Any, as_json: bool) -> None:
-    from blendrec.storage.spreadsheets import csv_text
-
     if as_json:
         text = table.to_json(orient="records", force_ascii=False) + "\n"
     else:
@@ -74,8 +72,6 @@ def _show(table: Any, as_json: bool) -> None:
 
 def _filters(args: argparse.Namespace, model: Any) -> dict[str, Any]:
     """Of a flag's several files, or of a column's several values, any will do."""
-    from blendrec.serving.requests import item_ids
-
     found: dict[str, Any] = {"where": {}}
     for column, value in args.where:
         found["where"].setdefault(column.casefold(), []).append(value)
@@ -87,8 +83,6 @@ def _filters(args: argparse.Namespace, model: Any) -> dict[str, Any]:
 
 def _model(args: argparse.Namespace, ids: list[str] | None) -> Any:
     """A folder that is typed right after the ids is parsed as one more of them."""
-    from blendrec.serving.recommender import Recommender
-
     if args.model is not None:
         return Recommender.load(args.model)
     if not ids or len(ids) < 2:
@@ -97,8 +91,6 @@ def _model(args: argparse.Namespace, ids: list[str] | None) -> Any:
 
 
 def _recommend(args: argparse.Namespace) -> None:
-    from blendrec.serving.recommender import NEW_USER
-
     model, users = _model(args, args.user), args.user
     if args.ratings:
         model, users = model.fold_in(args.ratings, options=_file_options(args)), [NEW_USER]
@@ -116,8 +108,6 @@ def _similar(args: argparse.Namespace) -> None:
 
 
 def _update(args: argparse.Namespace) -> None:
-    from blendrec.serving.recommender import Recommender
-
     if not (args.file or args.items or args.users or args.refit):
         raise BlendrecError("Name a file of new rows, or give --items, --users or --refit.")
     model, out = Recommender.load(args.model), args.out or args.model

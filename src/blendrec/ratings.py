@@ -3,15 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
 from blendrec.arrays import Floats, Ints, Mask
 from blendrec.kernels.sparse import Rows, group
 from blendrec.runtime.cost import Shape
-
-T = TypeVar("T")
 
 FEATURE = "feature:"
 """What the names of a rating's further columns start with, in our tables."""
@@ -83,13 +81,13 @@ class Pairs(_PairColumns):
     def _once(self) -> dict[Any, Any]:
         return {}
 
-    def once(self, compute: Callable[[Self], T]) -> T:
+    def once[T](self, compute: Callable[[Self], T]) -> T:
         """`compute(self)`, kept for the other models that score these pairs."""
         if compute not in self._once:
             self._once[compute] = compute(self)
         return self._once[compute]
 
-    def rated(self, values: Floats, n_users: int, n_items: int) -> "Ratings":
+    def rated(self, values: Floats, n_users: int, n_items: int) -> Ratings:
         columns = self._fields(_PairColumns)
         return Ratings(**columns, values=values, n_users=n_users, n_items=n_items)
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar, get_origin
+from typing import Any, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -32,9 +32,6 @@ class FamilySettings(Settings):
         return {spellings.get(key, key): value for key, value in given.items()}
 
 
-S = TypeVar("S", bound=Settings)
-
-
 def suggestion(word: str, choices: Any) -> str:
     close = get_close_matches(word, list(choices), n=1)
     return f" Did you mean `{close[0]}`?" if close else f" Choose from: {', '.join(choices)}."
@@ -57,7 +54,7 @@ def _explain(kind: type[Settings], error: Mapping[str, Any], where: str) -> tupl
     return ".".join(keys), f"{error['msg'].removeprefix('Value error, ')}{given}."
 
 
-def validate(kind: type[S], given: Any, where: str = "") -> S:
+def validate[S: Settings](kind: type[S], given: Any, where: str = "") -> S:
     try:
         return kind.model_validate(given)
     except ValidationError as failure:

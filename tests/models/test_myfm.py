@@ -30,7 +30,14 @@ def relations(implicit, users, items):
     import myfm
     from scipy.sparse import csr_matrix
 
-    return list(map(myfm.RelationBlock, (users, items), map(csr_matrix, plain_blocks(implicit))))
+    return list(
+        map(
+            myfm.RelationBlock,
+            (users, items),
+            map(csr_matrix, plain_blocks(implicit)),
+            strict=True,
+        )
+    )
 
 
 @pytest.mark.parametrize("implicit", IMPLICIT)

@@ -14,21 +14,20 @@ from blendrec.models import FAMILIES
 
 PROJECT = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
-PIP_NAMES = {"matplotlib-base": "matplotlib", "pytorch": "torch"}
-# Snakemake comes from the host, and only Python 3.11 needs setuptools.
-NOT_IN_ENVS = {"snakemake", "setuptools"}
+NOT_IN_ENVS = {"snakemake"}  # It comes from the host.
 
 
 def bounds(lines):
     needs = map(Requirement, lines)
-    return {canonicalize_name(PIP_NAMES.get(x.name, x.name)): x.specifier for x in needs}
+    return {canonicalize_name(x.name): x.specifier for x in needs}
 
 
 def environment(name):
     content = read_yaml(WORKFLOW / f"envs/{name}.yaml")
     assert content["channels"] == ["conda-forge"]
-    lines = [y for x in content["dependencies"] for y in (x["pip"] if isinstance(x, dict) else [x])]
-    return bounds(line for line in lines if not line.startswith("python="))
+    python, _, libraries = content["dependencies"]
+    assert python == "python" + PROJECT["requires-python"].removeprefix(">")
+    return bounds(libraries["pip"])
 
 
 def test_core_covers_the_dependencies():

@@ -78,7 +78,7 @@ class Blend:
     new_weights: Floats | None = None  # `NEW_KINDS` × members. None leaves all to the blender.
     std_scales: Floats | None = None  # By kind, from the members' mean `std` to the blend's.
     hint_shares: Floats | None = None  # By `NEW_KINDS`.
-    now: "Blend | None" = None  # For the pairs that mean now, if any member reads times.
+    now: Blend | None = None  # For the pairs that mean now, if any member reads times.
 
     @classmethod
     def fit(cls, members: Members, ratings: Floats, settings: BlendSettings) -> Self:

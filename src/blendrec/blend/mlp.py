@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from sklearn.neural_network import MLPRegressor
 
 from blendrec.arrays import Floats
 from blendrec.blend.base import BlendSettings
@@ -24,9 +26,6 @@ class MLP(Nonlinear):
 
     @classmethod
     def learn(cls, table: Floats, ratings: Floats, settings: BlendSettings) -> Self:
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.neural_network import MLPRegressor
-
         mean, spread = float(ratings.mean()), float(ratings.std()) or 1.0
         network = MLPRegressor(
             hidden_layer_sizes=[settings.mlp.hidden],

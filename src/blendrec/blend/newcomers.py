@@ -7,6 +7,7 @@ of what they would add to a known pair.
 """
 
 import numpy as np
+lazy from scipy.optimize import nnls
 
 from blendrec.arrays import Floats
 from blendrec.blend.base import Blender
@@ -21,8 +22,6 @@ def mean_weights(members: Members, ratings: Floats, usual: Floats) -> Floats:
     errors = predictions(members) - ratings.astype(np.float64)[:, None]
     if not np.ptp(errors, axis=1).any():
         return usual
-    from scipy.optimize import nnls
-
     # Where Σw = 1, w − usual is a linear map of w.
     away = np.eye(len(members)) - usual[:, None]
     gram = errors.T @ errors

@@ -1,6 +1,7 @@
 """Linear blends with penalised slopes. The penalties are scaled as in scikit-learn."""
 
 import numpy as np
+lazy from sklearn import linear_model
 
 from blendrec.arrays import Floats
 from blendrec.blend.base import BlendSettings
@@ -21,8 +22,6 @@ class Lasso(Linear):
 
     @classmethod
     def solve(cls, table: Floats, ratings: Floats, settings: BlendSettings) -> Floats:
-        from sklearn import linear_model
-
         # Members are nearly collinear, so the descent needs many steps, which are cheap.
         solver = linear_model.Lasso(
             settings.lasso.alpha, fit_intercept=False, precompute=True, max_iter=10**6, tol=1e-7

@@ -33,7 +33,7 @@ class HeldOut(NamedTuple):
     rows: str  # What tables call them.
 
     @classmethod
-    def of(cls, predictions: Mapping[str, Tables], truths: Tables, rows: str) -> "HeldOut":
+    def of(cls, predictions: Mapping[str, Tables], truths: Tables, rows: str) -> HeldOut:
         """Several splits' rows, one after another. `predictions` go by split, and then by model."""
         truths = dict(truths)
         members = [line_up(predictions[split], truth) for split, truth in truths.items()]

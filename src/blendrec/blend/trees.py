@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+lazy import xgboost
+lazy from sklearn.ensemble import RandomForestRegressor
 
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
@@ -33,8 +35,6 @@ class Trees(Nonlinear):
 class Forest(Trees):
     @classmethod
     def learn(cls, table: Floats, ratings: Floats, settings: BlendSettings) -> Self:
-        from sklearn.ensemble import RandomForestRegressor
-
         own = settings.forest
         forest = RandomForestRegressor(
             own.trees,
@@ -53,8 +53,6 @@ class Forest(Trees):
 class Boosted(Trees):
     @classmethod
     def learn(cls, table: Floats, ratings: Floats, settings: BlendSettings) -> Self:
-        import xgboost
-
         own, mean = settings.xgboost, float(ratings.mean())
         # One thread, because the sums of its histograms depend on the thread count.
         options = {"max_depth": own.depth, "eta": own.learning_rate, "nthread": 1}

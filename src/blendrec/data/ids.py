@@ -73,7 +73,7 @@ class Ids(Texts):
         order = pc.sort_indices(keys, [(key, "ascending") for key in keys.column_names])
         return cls.of(names.take(order))
 
-    def followed_by(self, others: "Ids") -> Self:
+    def followed_by(self, others: Ids) -> Self:
         """These ids, with the same indices, and then the others that are not among them."""
         return self.of(self.index.append(others.index[~others.index.isin(self.index)]))
 

@@ -59,7 +59,7 @@ class SplitSettings(Settings):
         outer = ["holdout", *self.fold_names()]
         return ["test", *ranking_splits(PERIODS), *outer, *(INNER + name for name in outer)]
 
-    def affecting(self, split: str) -> "SplitSettings":
+    def affecting(self, split: str) -> SplitSettings:
         """These settings with defaults for whatever cannot change `split`."""
         if split == "test":
             return SplitSettings()

@@ -1,6 +1,7 @@
 """Linear algebra that several models share."""
 
 import numpy as np
+lazy from scipy.linalg import get_lapack_funcs
 
 from blendrec import parallel
 from blendrec.arrays import Floats, Ints
@@ -77,8 +78,6 @@ def leading_directions(rows: Rows, rank: int, passes: int = 8) -> Floats:
 
 def ridge_inverse(gram: Floats, ridge: float | Floats, precision: type = np.float64) -> Floats:
     """(gram + diag(ridge))⁻¹ in float32, worked out in `precision`. No entry is negative."""
-    from scipy.linalg import get_lapack_funcs
-
     if not len(gram):
         return gram
     matrix: Floats = gram.astype(precision).T

@@ -10,6 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.polynomial import chebyshev
+lazy from scipy.special import ndtr
 
 from blendrec.arrays import Floats
 from blendrec.kernels import inline
@@ -115,6 +116,4 @@ def truncated(low: Lanes, high: Lanes, uniform: Lanes) -> Lanes:
 
 def chances_above(mean: Floats, spread: Floats | float, cuts: Floats) -> Floats:
     """The chance that a normal value exceeds each cutpoint: cutpoints × pairs, like `cuts`."""
-    from scipy.special import ndtr
-
     return ndtr((mean - cuts) / spread)

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from blendrec.arrays import Floats, Ints, Mask
 from blendrec.kernels import kernel
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 
 @kernel
@@ -58,15 +56,15 @@ class Rows:
     width: int
 
     @classmethod
-    def empty(cls, count: int, width: int) -> "Rows":
+    def empty(cls, count: int, width: int) -> Rows:
         return cls(np.zeros(count + 1, np.int64), np.empty(0, "i4"), np.empty(0, "f4"), width)
 
     @classmethod
-    def identity(cls, count: int) -> "Rows":
+    def identity(cls, count: int) -> Rows:
         return cls(np.arange(count + 1), np.arange(count, dtype="i4"), np.ones(count, "f4"), count)
 
     @classmethod
-    def stacked(cls, parts: Sequence["Rows"]) -> "Rows":
+    def stacked(cls, parts: Sequence[Rows]) -> Rows:
         """The rows of each part, one part after another."""
         if len(parts) == 1:
             return parts[0]
@@ -98,30 +96,30 @@ class Rows:
         starts = np.append(0, counts.cumsum())
         return starts, np.arange(starts[-1]) + np.repeat(self.starts[rows] - starts[:-1], counts)
 
-    def take(self, rows: Ints) -> "Rows":
+    def take(self, rows: Ints) -> Rows:
         starts, entries = self.entries(rows)
         return Rows(starts, self.columns[entries], self.values[entries], self.width)
 
-    def where(self, keep: Mask) -> "Rows":
+    def where(self, keep: Mask) -> Rows:
         """The same rows, with only the entries that `keep` marks."""
         kept = np.flatnonzero(keep)
         starts = np.searchsorted(kept, self.starts)
         return Rows(starts, self.columns[kept], self.values[kept], self.width)
 
-    def beside(self, other: "Rows") -> "Rows":
+    def beside(self, other: Rows) -> Rows:
         """Each row's entries here, and then those that it has in `other`."""
         by_turns = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
         both = Rows.stacked([self, other]).take(by_turns)
         return Rows(self.starts + other.starts, both.columns, both.values, self.width)
 
-    def with_values(self, values: Floats) -> "Rows":
+    def with_values(self, values: Floats) -> Rows:
         return Rows(self.starts, self.columns, values.astype(np.float32, copy=False), self.width)
 
     def spread(self, by_row: np.ndarray) -> np.ndarray:
         """For each entry, its row's value."""
         return np.repeat(by_row, self.counts)
 
-    def scaled(self, rows: Floats | None = None, columns: Floats | None = None) -> "Rows":
+    def scaled(self, rows: Floats | None = None, columns: Floats | None = None) -> Rows:
         """With a factor for each row, for each column, or both."""
         values = self.values if rows is None else self.values * self.spread(rows.astype("f4"))
         if columns is not None:
@@ -137,14 +135,12 @@ class Rows:
         """As a kernel takes them."""
         return self.starts, self.columns, self.values
 
-    def transposed(self) -> "Rows":
+    def transposed(self) -> Rows:
         starts, order = group(self.columns, self.width)
         return Rows(starts, self.owners()[order], self.values[order], len(self))
 
-    def matrix(self, values: Floats | None = None) -> "csr_array":
+    def matrix(self, values: Floats | None = None) -> csr_array:
         """A SciPy view, with other `values` if given."""
-        from scipy.sparse import csr_array
-
         data = self.values if values is None else values
         starts = self.starts.astype(np.int32)
         return csr_array((data, self.columns, starts), shape=(len(self), self.width))

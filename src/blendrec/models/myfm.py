@@ -1,7 +1,6 @@
 """The paper's Bayesian factorization machines, sampled by the myFM library."""
 
 import io
-import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr
 from dataclasses import dataclass
@@ -9,6 +8,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
+lazy import myfm
+lazy from scipy import sparse
 
 from blendrec.arrays import Floats
 from blendrec.kernels.linalg import pair_dots
@@ -38,8 +39,6 @@ class MyFMParams(BayesianParams):
 
 def feature_block(rows: Rows, implicit: bool) -> Any:
     """A row per user: its one-hot id and, if implicit, 1/√n on each of the n items it rated."""
-    from scipy import sparse
-
     parts = [sparse.identity(len(rows))]
     if implicit:
         parts.append(rows.matrix(1 / np.sqrt(rows.counts[rows.owners()])))
@@ -73,9 +72,6 @@ def run_library(
     params: MyFMParams, train: Ratings, blocks: list[Any], visit: Callable[[Any], None]
 ) -> None:
     """Call `visit` with each sweep's sample. A gaussian model fits standardised ratings."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "pkg_resources is deprecated")
-        import myfm
 
     def callback(step: int, sample: Any, *_: Any) -> tuple[bool, None]:
         visit(sample)
@@ -86,7 +82,7 @@ def run_library(
     targets: Floats = (train.values - train.mean) / train.spread
     if len(levels):
         kind, targets = myfm.MyFMOrderedProbit, np.searchsorted(levels, train.values)
-    relations = list(map(myfm.RelationBlock, (train.users, train.items), blocks))
+    relations = list(map(myfm.RelationBlock, (train.users, train.items), blocks, strict=True))
     with redirect_stderr(io.StringIO()):  # Its progress bar has no switch.
         kind(rank=params.rank, random_seed=params.seed).fit(
             None, targets, relations, n_iter=params.iterations, n_kept_samples=1, callback=callback

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self
 
 from blendrec.arrays import Floats
 from blendrec.data.histories import Histories
@@ -16,10 +16,9 @@ from blendrec.runtime.registry import saved_class
 from blendrec.settings import FamilySettings
 
 Need = Literal["times", "repeats", "features"]
-T = TypeVar("T")
 
 
-def once_per_question(method: Callable[[Any, Histories], T]) -> Callable[[Any, Histories], T]:
+def once_per_question[T](method: Callable[[Any, Histories], T]) -> Callable[[Any, Histories], T]:
     """For work that `propose`, `score` and `hints` share. They get the same histories."""
 
     def remembered(ranker: Any, asked: Histories) -> T:

@@ -7,6 +7,8 @@ from itertools import islice, takewhile
 
 import pyarrow as pa
 import pyarrow.csv
+lazy from clevercsv.consistency import ConsistencyDetector
+lazy from clevercsv.dialect import SimpleDialect
 
 from blendrec.reading import limits
 from blendrec.reading.names import roles_in
@@ -148,7 +150,7 @@ class Delimited(Text):
                     include_columns=names, column_types=dict.fromkeys(names, pa.string())
                 ),
             )
-        except (pa.ArrowInvalid, pa.ArrowKeyError):
+        except pa.ArrowInvalid, pa.ArrowKeyError:
             return None
         lines = range(request.after + 1, request.after + 1 + rows)
         return (table.columns, lines) if len(table) == rows else None
@@ -161,9 +163,6 @@ def _detect_separator(lines: list[str]) -> str:
             return separator
     if 2 * sum("::" in line for line in lines) > len(lines):
         return "::"
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
-
     sample = "\n".join(lines)
     # Text is full of spaces, so they separate only where nothing else but decimal commas could.
     marked = sum(bool(re.search(r"[\t;|]|,(?!\d+(\s|$))", line)) for line in lines)

@@ -70,4 +70,4 @@ class Folder(Source):
 def _joined(pieces: tuple[pa.ChunkedArray, ...]) -> pa.ChunkedArray:
     if len({piece.type for piece in pieces}) > 1:
         pieces = tuple(map(as_text, pieces))
-    return pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pieces[0].type)
+    return pa.chunked_array([*piece.chunks for piece in pieces], pieces[0].type)

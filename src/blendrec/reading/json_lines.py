@@ -24,7 +24,7 @@ class JsonLines(Text):
         super().__init__(name, data, options)
         self.how["format"] = "JSON Lines"
         self.first = dict(islice(self._objects(), HEAD_ROWS))
-        self.keys = list(dict.fromkeys(key for record in self.first.values() for key in record))
+        self.keys = list(dict.fromkeys(*record for record in self.first.values()))
         limits.check_columns(name, len(self.keys))
         rows = (_row(line, record, self.keys) for line, record in self.first.items())
         self.head = [Row(0, self.keys), *self.look(rows)]
@@ -34,7 +34,7 @@ class JsonLines(Text):
         for line, text in enumerate(self.lines(0), 1):
             try:
                 record = json.loads(text)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 record = None
             if isinstance(record, dict):
                 yield line, record

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -30,7 +29,7 @@ from blendrec.reading.typed import Frame
 from blendrec.reading.workbook import is_workbook, open_sheet
 from blendrec.storage.files import PathLike
 
-Input: TypeAlias = PathLike | pd.DataFrame
+type Input = PathLike | pd.DataFrame
 
 GZIP, ZIP, OLD_WORKBOOK = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
 JSON_START = rb"""[\x80-\xff]{0,3}\s*(\[\s*)?\{\s*["']"""  # After any byte order mark.

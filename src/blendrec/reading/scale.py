@@ -19,7 +19,7 @@ class Levels(NamedTuple):
         counted = pd.Series(values, copy=False).value_counts(sort=False).sort_index()
         return cls(counted.index.to_numpy(), counted.to_numpy())
 
-    def only(self, chosen: Mask) -> "Levels":
+    def only(self, chosen: Mask) -> Levels:
         return Levels(self.values[chosen], self.counts[chosen])
 
     @property

@@ -48,7 +48,7 @@ class Coded(NamedTuple):
     texts: pa.Array
 
     @classmethod
-    def of(cls, column: pa.ChunkedArray) -> "Coded":
+    def of(cls, column: pa.ChunkedArray) -> Coded:
         coded = pc.dictionary_encode(column, null_encoding="encode")
         if not coded.num_chunks:
             return cls(np.empty(0, np.int32), pa.array([], pa.large_string()))

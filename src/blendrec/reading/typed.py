@@ -70,7 +70,7 @@ class Frame(Source):
     def vectors(self, at: int) -> Floats | None:
         try:
             lists = pa.chunked_array(pa.table({"": pa.array(self.columns[at])})[0])
-        except (pa.ArrowException, OverflowError):
+        except pa.ArrowException, OverflowError:
             return None
         if not (_is_list(lists.type) and pa.types.is_floating(lists.type.value_type)):
             return None
@@ -102,7 +102,7 @@ def _as_arrow(column: pd.Series) -> pa.ChunkedArray:
         if _is_list(values.type):
             return pc.binary_join(values.cast(pa.list_(pa.string())), "|")
         values[:1].cast(pa.string())
-    except (pa.ArrowException, OverflowError):  # Mixed types, or one that Arrow cannot spell.
+    except pa.ArrowException, OverflowError:  # Mixed types, or one that Arrow cannot spell.
         return pa.chunked_array([[cell_text(cell) for cell in column]], pa.string())
     if pa.types.is_dictionary(values.type):
         values = values.cast(values.type.value_type)

@@ -108,7 +108,7 @@ def read_wide(top: TableTop) -> Entries:
             lambda row: f"{shown(users.text(row))} looks like a row of totals",
             "If it is a user, move it up.",
         )
-    parts = [part for at in columns for part in table.columns.pop(at).chunks]
+    parts = [*table.columns.pop(at).chunks for at in columns]
     cells = Coded.of(pa.chunked_array([as_text(part) for part in parts], pa.large_string()))
     values, unrated = rating_values(table, cells, BLANKS)
     codes = cells.codes.reshape(len(columns), height).T

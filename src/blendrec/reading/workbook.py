@@ -3,6 +3,8 @@
 import io
 import zipfile
 
+lazy from python_calamine import CalamineError, CalamineWorkbook
+
 from blendrec.errors import BlendrecError
 from blendrec.reading.choosing import USUAL_NAMES, choose
 from blendrec.reading.names import plain, roles_in
@@ -18,8 +20,6 @@ def is_workbook(data: bytes) -> bool:
 
 
 def open_sheet(name: str, data: bytes, options: FileOptions, holds: str) -> Source:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {}

@@ -36,7 +36,7 @@ def line_chart(
     diagonal: bool = False,
 ) -> dict[str, Any]:
     """`series` holds each line's x and y values. `names` label the x values 0, 1, …"""
-    xs, ys = ([value for line in series.values() for value in line[k]] for k in (0, 1))
+    xs, ys = ([*line[k] for line in series.values()] for k in (0, 1))
     x = Axis(xs + ys * diagonal, LEFT, RIGHT)
     y = Axis(ys + xs * diagonal, BOTTOM, TOP)
     if names:

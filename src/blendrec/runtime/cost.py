@@ -22,7 +22,7 @@ class Cost(NamedTuple):
     bytes: float
     seconds: float
 
-    def plus(self, other: "Cost") -> "Cost":
+    def plus(self, other: Cost) -> Cost:
         return Cost(self.bytes + other.bytes, self.seconds + other.seconds)
 
     @classmethod

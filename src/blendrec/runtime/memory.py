@@ -5,6 +5,7 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
+lazy import resource
 
 import psutil
 
@@ -55,8 +56,6 @@ def peak_memory() -> int:
     """The most bytes that this process has held."""
     if sys.platform == "win32":
         return psutil.Process().memory_info().peak_wset
-    import resource
-
     status = Path("/proc/self/status")
     if status.exists() and (found := re.search(rb"VmHWM:\s*(\d+)", status.read_bytes())):
         return 1024 * int(found[1])  # Linux's getrusage would count the parent's memory at a fork.

@@ -14,6 +14,7 @@ from typing import Any
 from uuid import uuid4
 
 import numba
+lazy from platformdirs import user_cache_path
 
 _config: Any = numba.config
 
@@ -34,8 +35,6 @@ def _in_install() -> Path:
 
 
 def _in_home() -> Path:
-    from platformdirs import user_cache_path
-
     return _private(user_cache_path("blendrec", appauthor=False))
 
 

@@ -89,7 +89,7 @@ def _reasons(catalogue: Catalogue, lister: Lister, users: Ints, block: Block, mo
     named = catalogue.name_items(found.columns, "id", "title")
     ids = named["id"].tolist()
     words = [title or own for title, own in zip(named.get("title", ids), ids, strict=True)]
-    spans = list(map(slice, found.starts, found.starts[1:]))
+    spans = list(map(slice, found.starts[:-1], found.starts[1:], strict=True))
     return {
         "reason": np.array(["; ".join(words[own]) or NO_REASON for own in spans], object),
         "reason_items": np.fromiter((ids[own] for own in spans), object, len(spans)),

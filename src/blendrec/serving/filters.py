@@ -1,7 +1,7 @@
 """From a request's `only`, `exclude`, `where` and `cap` to the items that a list may hold."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from blendrec.serving.catalogue import Catalogue
 from blendrec.serving.labels import Labels
 from blendrec.serving.requests import Id, Table, check_count, item_ids
 
-Items: TypeAlias = Id | Iterable[Id] | Table
+type Items = Id | Iterable[Id] | Table
 
 
 def _named(catalogue: Catalogue, given: Items, argument: str) -> Mask:

@@ -15,6 +15,7 @@ from blendrec.data.attributes import Attribute, Attributes
 from blendrec.data.ids import Ids, Texts, pair_keys
 from blendrec.errors import BlendrecError
 from blendrec.kernels.sparse import Rows
+lazy from blendrec.reading.cells import FALSE, TRUE
 
 LONGEST_CELLS = 100  # Bytes, on average. A column of longer texts is prose, and is not kept.
 RANGE = ".."
@@ -75,7 +76,7 @@ class Labels:
     def _number(self, name: str, value: Any) -> float:
         try:
             number = pd.Timestamp(value).timestamp() if self.kind == "date" else float(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             number = np.nan
         if np.isnan(number):
             raise BlendrecError(
@@ -93,8 +94,6 @@ class Labels:
         return (lowest <= self.numbers) & (self.numbers <= highest)
 
     def _flagged(self, name: str, value: Any) -> Mask:
-        from blendrec.reading.cells import FALSE, TRUE
-
         if (word := str(value).strip().lower()) not in TRUE + FALSE:
             raise BlendrecError(f"{name!r} is true or false, and cannot be {value!r}.")
         return (self.of_items.counts > 0) == (word in TRUE)

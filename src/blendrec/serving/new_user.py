@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,9 @@ from blendrec.runtime.progress import log
 from blendrec.serving.catalogue import Catalogue
 from blendrec.serving.parts import Parts
 from blendrec.serving.requests import Id, Table, one_or_many
+lazy from blendrec.reading.history import read_event_history, read_history
 
-History: TypeAlias = Table | pd.Series | Mapping[Any, float] | Iterable[Id]
+type History = Table | pd.Series | Mapping[Any, float] | Iterable[Id]
 
 
 def _indexed(catalogue: Catalogue, table: pd.DataFrame) -> Ratings:
@@ -40,8 +41,6 @@ def _indexed(catalogue: Catalogue, table: pd.DataFrame) -> Ratings:
 
 
 def _ratings(parts: Parts, given: Table | pd.Series | Mapping, options: FileOptions) -> Ratings:
-    from blendrec.reading.history import read_history
-
     if isinstance(given, Mapping | pd.Series):
         values = [value for _, value in given.items()]
         given = pd.DataFrame({"item": one_or_many(given.keys()), "rating": values})
@@ -56,8 +55,6 @@ def _ratings(parts: Parts, given: Table | pd.Series | Mapping, options: FileOpti
 
 
 def _events(catalogue: Catalogue, given: History, options: FileOptions) -> Ratings:
-    from blendrec.reading.history import read_event_history
-
     if isinstance(given, Mapping):
         given = pd.DataFrame({"item": one_or_many(given), "weight": list(given.values())})
     elif not isinstance(given, pd.DataFrame | str | os.PathLike):

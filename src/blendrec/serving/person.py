@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from operator import itemgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from blendrec.serving.rows.log import VALUE, Cells, stacked_cells
 from blendrec.serving.rows.waiting import PLACE, Waiting
 
 MOST_REMEMBERED = 256  # Users.
-
-P = TypeVar("P", bound=Parts)
 
 
 class Person(NamedTuple):
@@ -37,7 +35,7 @@ def _lister(parts: Parts, rows: Ratings) -> Lister:
     return replace(parts.lister, histories=replace(history, is_timed=is_timed))
 
 
-def folded_in(parts: P, user: str, rows: Ratings) -> P:
+def folded_in[P: Parts](parts: P, user: str, rows: Ratings) -> P:
     """For this new user alone. Their `rows` have known items, and NaN for what is not rated."""
     catalogue, ensemble = parts.catalogue, parts.ensemble
     if parts.blend:

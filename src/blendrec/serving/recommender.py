@@ -24,6 +24,7 @@ from blendrec.serving.saved.folder import read_tree, write_tree
 from blendrec.serving.saved.schema import schema_keys
 from blendrec.storage import store
 from blendrec.storage.files import PathLike
+lazy from blendrec.serving.update import updated
 
 NEW_USER = "new"
 
@@ -194,8 +195,6 @@ class Recommender(Parts):
         >>> model.update(pd.DataFrame({"user": ["ann"], "item": [10], "rating": [5]})).arrived.rows
         1
         """
-        from blendrec.serving.update import updated
-
         tables = {side: own for side, own in [("item", items), ("user", users)] if own is not None}
         return updated(self, table, tables, refit, options)
 
@@ -247,3 +246,6 @@ class Recommender(Parts):
         >>> model = blendrec.load("results/model")
         """
         return store.from_tree(cls, read_tree(folder), schema_keys)
+
+
+load = Recommender.load

@@ -1,7 +1,7 @@
 """Fitting the members once more, on all rows so far. Both blends keep their weights."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,8 +20,6 @@ from blendrec.serving.rows.training import Recipe, Training
 from blendrec.serving.rows.waiting import PLACE, Waiting
 from blendrec.stages.base import BuiltStage, StageParams
 from blendrec.stages.features.stage import FeaturesParams, item_features
-
-P = TypeVar("P", bound=Parts)
 
 
 def _rows_so_far(training: Training, waiting: Waiting) -> pd.DataFrame:
@@ -74,7 +72,7 @@ def _fits(parts: Parts, data: Dataset, recipe: Recipe) -> Fits:
     return Fits(members, stages, rankers, data.histories, features)
 
 
-def refitted(parts: P, read: Material, news_count: int) -> P:
+def refitted[P: Parts](parts: P, read: Material, news_count: int) -> P:
     before = parts.training
     assert before is not None
     data = Dataset.of(read.train, read.extra, before.recipe.includes_queries, read.tables)

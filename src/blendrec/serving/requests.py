@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,11 @@ from blendrec.errors import BlendrecError
 from blendrec.ratings import Pairs
 from blendrec.serving.catalogue import Catalogue
 from blendrec.storage.files import PathLike
+lazy from blendrec.reading.item_lists import read_item_list
+lazy from blendrec.reading.pairs import read_pairs
 
-Id: TypeAlias = str | int
-Table: TypeAlias = pd.DataFrame | PathLike
+type Id = str | int
+type Table = pd.DataFrame | PathLike
 
 
 def spelled(id_: Any) -> str:
@@ -37,8 +39,6 @@ def item_ids(catalogue: Catalogue, given: Id | Iterable[Id] | Table) -> np.ndarr
     """Text is an id, so a file must be a `Path`."""
     if not isinstance(given, pd.DataFrame | os.PathLike):
         return one_or_many(given)
-    from blendrec.reading.item_lists import read_item_list
-
     return read_item_list(given, catalogue.conventions, catalogue.items.index).to_numpy(object)
 
 
@@ -75,8 +75,6 @@ def item_indices(catalogue: Catalogue, ids: np.ndarray) -> Ints:
 
 def read_request(catalogue: Catalogue, table: Table) -> tuple[pd.DataFrame, Pairs]:
     """The pairs by id, with the index of the caller's table, and by index."""
-    from blendrec.reading.pairs import read_pairs
-
     if isinstance(table, pd.DataFrame) and table.index.empty:
         keys = stack_pairs([])
     else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -22,8 +22,6 @@ from blendrec.serving.refit import all_rows, refitted
 from blendrec.serving.rows.training import Training
 
 MOST_WAITING_USERS = 100  # Of one update. With more, it is a batch.
-
-P = TypeVar("P", bound=Parts)
 
 
 def _training(parts: Parts) -> Training:
@@ -66,7 +64,7 @@ def _tables(
     return tables, titles
 
 
-def _refit(parts: P, columns: dict[str, Any] | None, sources: Mapping[str, Input]) -> P:
+def _refit[P: Parts](parts: P, columns: dict[str, Any] | None, sources: Mapping[str, Input]) -> P:
     """Only if anything is new to the members."""
     training = _training(parts)
     tables, titles = _tables(parts, training, sources)
@@ -78,7 +76,7 @@ def _refit(parts: P, columns: dict[str, Any] | None, sources: Mapping[str, Input
         return refitted(parts, read, count)
 
 
-def updated(
+def updated[P: Parts](
     parts: P,
     source: Input | None,
     tables: Mapping[str, Input],

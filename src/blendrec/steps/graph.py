@@ -31,7 +31,7 @@ class RatingSteps(ABC):
     def __init__(self, config: Config) -> None:
         self.config = config
         self.made: dict[tuple[str, ...], Step] = {}
-        wanted = [own for model in config.models.values() for own in model.params.stages().values()]
+        wanted = [*model.params.stages().values() for model in config.models.values()]
         self.stages = {stage.key(): stage for stage in (FeaturesParams(), *wanted)}
 
     @abstractmethod

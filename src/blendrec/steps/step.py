@@ -19,7 +19,7 @@ PairTable = Annotated[pd.DataFrame, "user", "item"]
 
 
 class Result(NamedTuple):
-    step: "Step"
+    step: Step
     key: str
 
 

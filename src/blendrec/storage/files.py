@@ -13,6 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+lazy import psutil
+
 PathLike = str | os.PathLike[str]
 
 MODEL_FILES = "model.json", "blendrec.npz"
@@ -45,8 +47,6 @@ def remove_and_prune(file: Path, below: Path) -> None:
 
 
 def _has_ended(process: int) -> bool:
-    import psutil
-
     try:
         return psutil.Process(process).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:

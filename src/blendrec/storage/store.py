@@ -10,14 +10,12 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from blendrec.settings import Settings
 from blendrec.storage.files import PathLike, atomic
-
-T = TypeVar("T")
 
 NOT_STORED = {"stored": False}
 """Field metadata for a cache that is left out, and comes back as the field's default."""
@@ -89,7 +87,7 @@ def save(value: Any, folder: PathLike) -> None:
             np.save(partial / name, array, allow_pickle=False)
 
 
-def load(kind: type[T], folder: PathLike) -> T:
+def load[T](kind: type[T], folder: PathLike) -> T:
     def mapped(name: str) -> np.ndarray:
         # Copy-on-write: pages load on use, and kernels see an ordinary writable array.
         return np.asarray(np.load(Path(folder, name), mmap_mode="c", allow_pickle=False))

@@ -57,10 +57,10 @@ def _read(path: Path) -> tuple[bytes, set[Path]]:
 
 @cache
 def code_hash(*code: str | Path) -> str:
-    """Of these modules and scripts, and all of ours that they import, in functions too."""
+    """Of these modules and scripts, and all of ours that they import, lazily too."""
     seen: set[Path] = set()
     pending = {own for own in code if isinstance(own, Path)} | _our_files(map(str, code))
     while pending:
         seen |= pending
-        pending = {found for path in pending for found in _read(path)[1]} - seen
+        pending = {*_read(path)[1] for path in pending} - seen
     return hashlib.sha256(b"".join(sorted(_read(path)[0] for path in seen))).hexdigest()[:16]

@@ -43,7 +43,7 @@ def known_shape() -> Shape:
 def reading_cost(paths: Iterable[str]) -> Cost:
     """From the files' sizes. Any but plain text is taken to be packed sixfold."""
     plain = ".csv", ".tsv", ".txt", ".dat", ".data"
-    files = (file for path in paths for file in files_of(Path(path)))
+    files = (*files_of(Path(path)) for path in paths)
     size = sum(x.stat().st_size * (1 if x.suffix in plain else 6) for x in files)
     return Cost(10 * size, 2e-7 * size)
 

@@ -13,6 +13,10 @@ from blendrec.reading.traits import Traits
 from blendrec.storage.files import read_json, write_json
 from blendrec.workflow.fingerprint import code_hash
 from blendrec.workflow.inputs import contents
+lazy from blendrec.data.resemblance import judge_queries
+lazy from blendrec.reading.feedback import look_at
+lazy from blendrec.reading.pairs import is_kaggle_layout, read_pairs
+lazy from blendrec.reading.ratings import read_ratings
 
 KEPT = Path(".snakemake/blendrec")
 
@@ -30,8 +34,6 @@ def _kept(name: str, given: list[str], work_out: Callable[[], Any]) -> Any:
 
 def traits(ratings: str, data: DataSettings) -> Traits:
     def look() -> Traits:
-        from blendrec.reading.feedback import look_at
-
         return look_at(ratings, data.format, data.feedback)
 
     given = [*contents([ratings]), data.format.digest(), data.feedback]
@@ -40,10 +42,6 @@ def traits(ratings: str, data: DataSettings) -> Traits:
 
 def _judge(queries: str, ratings: str, data: DataSettings) -> tuple[bool, str]:
     """Only a competition's sample may count as rated, and only then are both files read."""
-    from blendrec.data.resemblance import judge_queries
-    from blendrec.reading.pairs import is_kaggle_layout, read_pairs
-    from blendrec.reading.ratings import read_ratings
-
     if not is_kaggle_layout(queries, data.queries_format):
         return False, "they are no Kaggle sample submission"
     read = read_ratings(ratings, data.format, data.feedback)

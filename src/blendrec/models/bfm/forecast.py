@@ -18,7 +18,7 @@ class Forecast(NamedTuple):
     above: Floats  # For probit, the chances of passing each level; otherwise it has no rows.
 
     @classmethod
-    def of_chances(cls, above: Floats, scale: Scale) -> "Forecast":
+    def of_chances(cls, above: Floats, scale: Scale) -> Forecast:
         centred = scale.levels - np.float32(scale.mean)
         mean = expectation(centred, above)
         variance = expectation(centred**2, above) - mean**2

@@ -79,7 +79,7 @@ class Hints:
             hints |= self.sittings.hints(asked.pairs, asked.predictions, period)
         return hints
 
-    def fold_in(self, found: Residuals, stages: Mapping[str, Any]) -> "Hints":
+    def fold_in(self, found: Residuals, stages: Mapping[str, Any]) -> Hints:
         return Hints(
             self.neighbours.fold_in(found, stages["pattern"]),
             self.kinship.fold_in(found, stages["pattern"]) if self.kinship else None,

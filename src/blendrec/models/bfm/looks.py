@@ -87,4 +87,6 @@ class Looks(NamedTuple):
         return imagined
 
     def restored_posterior(self, imagined: Posterior, found: Posterior) -> Posterior:
-        return Posterior(*map(self.restored, vars(imagined).values(), vars(found).values()))
+        return Posterior(
+            *map(self.restored, vars(imagined).values(), vars(found).values(), strict=True)
+        )

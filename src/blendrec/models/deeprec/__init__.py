@@ -14,6 +14,7 @@ from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.shared import neural
 from blendrec.ratings import Ratings
 from blendrec.runtime.cost import Cost, Shape
+lazy from blendrec.models.deeprec.network import Autoencoder
 
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
@@ -87,8 +88,6 @@ class DeepRec(Model):
     @classmethod
     def fit(cls, params: DeepRecParams, train: Ratings, context: Context) -> Self:
         with neural.session(params) as generator:
-            from blendrec.models.deeprec.network import Autoencoder
-
             data = neural.Training.of(train, params)
             network = Autoencoder(params, data, generator)
             neural.optimise(network, params, data, context.progress, params.weight_decay)

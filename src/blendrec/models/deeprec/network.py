@@ -54,7 +54,7 @@ class SparseRows:
 
 
 class Autoencoder:
-    def __init__(self, params: "DeepRecParams", data: Training, generator: torch.Generator) -> None:
+    def __init__(self, params: DeepRecParams, data: Training, generator: torch.Generator) -> None:
         self.params, self.generator, self.device = params, generator, generator.device
         self.fit, self.aside = (SparseRows(part, self.device) for part in (data.fit, data.aside))
         self.matrices = [

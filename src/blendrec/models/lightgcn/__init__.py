@@ -12,6 +12,7 @@ from blendrec.models.base import Context, Model, Pairs
 from blendrec.models.shared import neural
 from blendrec.ratings import Ratings
 from blendrec.runtime.cost import Cost, Shape
+lazy from blendrec.models.lightgcn.network import GraphNetwork
 
 
 class LightGCNParams(neural.NeuralParams):
@@ -47,8 +48,6 @@ class LightGCN(Model):
     @classmethod
     def fit(cls, params: LightGCNParams, train: Ratings, context: Context) -> Self:
         with neural.session(params) as generator:
-            from blendrec.models.lightgcn.network import GraphNetwork
-
             data = neural.Training.of(train, params)
             network = GraphNetwork(params, data, generator)
             neural.optimise(network, params, data, context.progress)

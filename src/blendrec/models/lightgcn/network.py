@@ -75,9 +75,7 @@ class GraphNetwork:
     autograd would keep a ratings × rank array.
     """
 
-    def __init__(
-        self, params: "LightGCNParams", data: Training, generator: torch.Generator
-    ) -> None:
+    def __init__(self, params: LightGCNParams, data: Training, generator: torch.Generator) -> None:
         fit, aside, device = data.fit, data.aside, generator.device
         self.layers, self.graph = params.layers, Graph(fit, device)
         self.aside = [

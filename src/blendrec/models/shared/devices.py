@@ -5,15 +5,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import psutil
+lazy import torch
+lazy from filelock import FileLock, Timeout
 
 from blendrec.errors import BlendrecError
 from blendrec.runtime.progress import log
-
-if TYPE_CHECKING:
-    import torch
 
 SECONDS_BETWEEN_TRIES = 0.2
 
@@ -23,8 +22,6 @@ Choice = Literal["auto", "cpu", "cuda"]
 @contextmanager
 def claim_gpu(uuids: Sequence[str]) -> Iterator[int]:
     """Hold the first GPU that no other job of this user holds, waiting if need be."""
-    from filelock import FileLock, Timeout
-
     user = psutil.Process().username()  # The number, in a container that has no name for it.
     names = (f"blendrec-{user}-gpu-{uuid}.lock" for uuid in uuids)
     locks = [FileLock(Path(tempfile.gettempdir(), name), blocking=False) for name in names]
@@ -46,8 +43,6 @@ def claim_gpu(uuids: Sequence[str]) -> Iterator[int]:
 
 def _cards() -> dict[int, Any]:
     """The properties of each visible GPU, by its index."""
-    import torch
-
     if not torch.cuda.is_available():
         return {}
     torch.cuda.init()  # Until then torch counts the driver's cards, and not CUDA's devices.
@@ -56,8 +51,6 @@ def _cards() -> dict[int, Any]:
 
 def _try_out(index: int) -> None:
     """Torch calls a card available even if it has no kernels for it, so run some."""
-    import torch
-
     ones = torch.ones(2, 2, device=torch.device("cuda", index))
     (ones @ ones).sum().item()
 
@@ -67,9 +60,7 @@ def _first_line(error: Exception) -> str:
 
 
 @contextmanager
-def _on_gpu(index: int, name: str) -> Iterator["torch.device"]:
-    import torch
-
+def _on_gpu(index: int, name: str) -> Iterator[torch.device]:
     log.info("Fitting on GPU %d, %s.", index, name)
     with torch.cuda.device(index):
         try:
@@ -83,10 +74,8 @@ def _on_gpu(index: int, name: str) -> Iterator["torch.device"]:
 
 
 @contextmanager
-def chosen_device(choice: Choice) -> Iterator["torch.device"]:
+def chosen_device(choice: Choice) -> Iterator[torch.device]:
     """A card is tried only once it is ours, since trying takes memory on it."""
-    import torch
-
     cards, problems = {}, []
     try:
         if choice != "cpu":

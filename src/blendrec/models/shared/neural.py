@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from pydantic import Field
+lazy import torch
 
 from blendrec.arrays import Floats
 from blendrec.errors import BlendrecError
@@ -20,9 +21,6 @@ from blendrec.models.baseline import Baseline, BaselineParams
 from blendrec.models.shared.devices import Choice, chosen_device
 from blendrec.ratings import Ratings
 from blendrec.runtime.progress import Progress
-
-if TYPE_CHECKING:
-    import torch
 
 TORCH_BYTES = 1.8e9  # Host memory of a process that has loaded torch and CUDA.
 TORCH_SECONDS = 20.0
@@ -50,14 +48,12 @@ class NeuralParams(Params):
 
 
 @contextmanager
-def session(params: NeuralParams) -> Iterator["torch.Generator"]:
+def session(params: NeuralParams) -> Iterator[torch.Generator]:
     """A seeded generator on the device to fit on. Torch's global random state is left alone.
 
     Torch runs on one thread meanwhile, because its sums depend on its thread count.
     """
     params.check()
-    import torch
-
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -108,9 +104,9 @@ class Training(NamedTuple):
 
 
 class Network(Protocol):
-    weights: list["torch.Tensor"]
+    weights: list[torch.Tensor]
 
-    def epoch(self, optimiser: "torch.optim.Optimizer") -> float:
+    def epoch(self, optimiser: torch.optim.Optimizer) -> float:
         """Make one pass over the ratings, and return its mean squared error."""
 
     def validation_error(self) -> float:
@@ -121,8 +117,6 @@ def optimise(
     network: Network, params: NeuralParams, data: Training, progress: Progress, decay: float = 0.0
 ) -> None:
     """Run AdamW with a rate that falls linearly to zero, and keep the best epoch's weights."""
-    import torch
-
     optimiser = torch.optim.AdamW(network.weights, weight_decay=decay, fused=True)
     best, kept = math.inf, network.weights
     for epoch in progress.steps(params.epochs):

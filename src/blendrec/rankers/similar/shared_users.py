@@ -20,7 +20,7 @@ class Alike(NamedTuple):
     scores: Floats
     support: Ints  # Users who have both items.
 
-    def best(self, scores: Floats, n: int) -> "Alike":
+    def best(self, scores: Floats, n: int) -> Alike:
         """The first `n` in the order of these scores, and with them."""
         order = np.argsort(-scores, axis=1, kind="stable")[:, :n]
         tables = self.items, scores, self.support

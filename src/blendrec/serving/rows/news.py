@@ -46,7 +46,7 @@ def _event_keys(rows: Keyed, undated: float) -> list[np.ndarray]:
 
 def _twins(old: list[np.ndarray], new: list[np.ndarray]) -> Ints:
     """For each new row, the old one with the same keys, or -1. No two on one side share theirs."""
-    keys, count = list(map(np.append, old, new)), len(old[0])
+    keys, count = list(map(np.append, old, new, strict=True)), len(old[0])
     order = np.lexsort(keys[::-1])
     firsts = np.empty(len(order), np.int64)
     firsts[order] = order[_run_starts([own[order] for own in keys])]

@@ -25,7 +25,7 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
     """None if it is missing or unreadable, or some other program's."""
     try:
         manifest = read_json(folder / MANIFEST)
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
+    except FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError:
         return None
     match manifest:
         case {"format": int(number)} if number > FORMAT:

@@ -6,6 +6,7 @@ from typing import ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
+lazy from scipy import sparse
 
 from blendrec.arrays import Floats, Ints
 from blendrec.data.attributes import Attribute, Attributes
@@ -17,6 +18,7 @@ from blendrec.runtime.cost import Cost, Shape
 from blendrec.runtime.progress import log
 from blendrec.stages.base import BuiltStage, Stage, StageParams
 from blendrec.stages.features.summaries import summarises
+lazy from blendrec.stages.features import encoding
 
 DIRECTIONS = 96  # Of all of a side's groups together.
 GROUP_DIRECTIONS = 32
@@ -62,10 +64,6 @@ def _is_summary(column: Attribute, places: Ints, train: Ratings) -> bool:
 
 
 def _describe(side: str, table: Attributes, listed: Ids, train: Ratings) -> Described:
-    from scipy import sparse
-
-    from blendrec.stages.features import encoding
-
     places, columns = listed.index.get_indexer(table.ids.index), {}
     for name, column in table.columns.items():
         if _is_summary(column, places, train):
