@@ -108,7 +108,7 @@ def serve(data: Data, model: str) -> Found:
     loaded = blendrec.load(model)
     users = [(user,) for user, _, _ in data.histories()]
     histories = [(dict(zip(*own, strict=True)),) for _, *own in data.histories()]
-    loaded.similar(0)
+    loaded.similar([0, 1])  # It starts the threads.
     with clock() as similar:
         loaded.similar(n=LIST_LENGTH)
     return {

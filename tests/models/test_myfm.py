@@ -30,14 +30,8 @@ def relations(implicit, users, items):
     import myfm
     from scipy.sparse import csr_matrix
 
-    return list(
-        map(
-            myfm.RelationBlock,
-            (users, items),
-            map(csr_matrix, plain_blocks(implicit)),
-            strict=True,
-        )
-    )
+    blocks = map(csr_matrix, plain_blocks(implicit))
+    return list(map(myfm.RelationBlock, (users, items), blocks, strict=True))
 
 
 @pytest.mark.parametrize("implicit", IMPLICIT)

@@ -28,7 +28,8 @@ def test_no_module_needs_unix_to_be_imported():
     for path in Path(blendrec.__file__).parent.rglob("*.py"):
         statements = ast.parse(path.read_bytes()).body
         imports = [node for node in statements if isinstance(node, ast.Import | ast.ImportFrom)]
-        assert not UNIX_ONLY & set(fingerprint._imported(imports, "blendrec.any")), path
+        eager = [node for node in imports if not node.is_lazy]
+        assert not UNIX_ONLY & set(fingerprint._imported(eager, "blendrec.any")), path
 
 
 @pytest.mark.parametrize(

@@ -103,8 +103,11 @@ class Training(NamedTuple):
         return cls(scale.standardise(fit), scale.standardise(aside), scale.spread)
 
 
+type Weights = list[torch.Tensor]  # A protocol reads its annotations, which would import torch.
+
+
 class Network(Protocol):
-    weights: list[torch.Tensor]
+    weights: Weights
 
     def epoch(self, optimiser: torch.optim.Optimizer) -> float:
         """Make one pass over the ratings, and return its mean squared error."""
