@@ -104,7 +104,7 @@ def lenskit_serve(data: Data, save: str) -> Found:
     Path(save).write_bytes(pickle.dumps(pipeline))
 
     def fold_in(_: int, items: np.ndarray, values: np.ndarray) -> None:
-        query = RecQuery(user_items=ItemList(item_ids=items, rating=values))
+        query = RecQuery(history_items=ItemList(item_ids=items, rating=values))
         recommend(pipeline, query, LIST_LENGTH)
 
     top, wall = _batch(pipeline, data)

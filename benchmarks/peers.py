@@ -30,7 +30,7 @@ def lenskit(data: Data, name: str, **settings: Any) -> Found:
         scorer.train(dataset)
         for user, rows in groups.items():
             rated = name == "knn" and user in data.everyone()
-            query = RecQuery(user_id=user, user_items=dataset.user_row(user) if rated else None)
+            query = RecQuery(user_id=user, history_items=dataset.user_row(user) if rated else None)
             predictions[rows] = scorer(query, ItemList(item_ids=data.test_items[rows])).scores()
     return found | {"predictions": predictions}
 
