@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
-EVERYTHING := '.[dev,kaggle,slurm,torch,xgboost]'
+EVERYTHING := '.[dev,kaggle,slurm,torch,tune,xgboost]'
 
 .PHONY: demo install test lint pins
 

@@ -7,6 +7,10 @@ data:
   feedback: auto
   # The pairs to predict; null for none.
   queries: data/sampleSubmission.csv
+  # A competition's sample submission, whose header, row ids and order the submission copies.
+  sample: null
+  # True ratings or events, which are only scored.
+  test: null
   # true only if every query pair was really rated, and just its value is withheld.
   # auto is true for a Kaggle sample submission that looks like the ratings, and says what it chose.
   queries_are_rated: auto
@@ -25,6 +29,9 @@ split:
   period: 0.1
   seed: 42
   folds: 5
+
+# Your own families and rankers, as in `offsets: my_models.py:Offsets`.
+families: {}
 
 # A name, a family, and that family's settings. Set a name to null to drop it.
 models:
@@ -83,6 +90,10 @@ recommend:
   repeats: false
   # chance: of picking the item and liking it. rating: the predicted rating alone.
   order: chance
+
+# The budget of each model or ranker that has a `search`.
+tune:
+  trials: 30
 
 report:
   # false leaves cross-validation out of report.html, which saves a fit per fold.

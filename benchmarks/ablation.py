@@ -11,13 +11,14 @@ from benchmarks.bench import LARGE, ROOT, SMALL, SPARSE, Bench
 from benchmarks.table import publish
 from blendrec import parallel
 from blendrec.blend.scoring import HeldOut, score_blend
-from blendrec.config import Config, merged, preset
+from blendrec.config import Config, preset
 from blendrec.data.predictions import line_up
 from blendrec.data.splits import Split, SplitSettings, make_split
 from blendrec.errors import BlendrecError
 from blendrec.evaluation import metrics
 from blendrec.reading.pairs import read_pairs
 from blendrec.reading.ratings import read_ratings
+from blendrec.settings import merged
 from blendrec.steps.fitting import build_stage, fit_model
 
 ORDINAL, GAUSSIAN, NEIGHBOURS = "pattern_ordinal", "pattern_gaussian", "item_neighbours"

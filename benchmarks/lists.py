@@ -17,7 +17,7 @@ from benchmarks.protocols import PROTOCOLS, Protocol, tiny
 from benchmarks.table import Row, megabytes, seconds
 from benchmarks.worker import Found
 from blendrec import parallel
-from blendrec.blend.lists.scoring import Judges, ranking_table
+from blendrec.blend.lists.scoring import score_test_lists
 from blendrec.data.dataset import index_pairs
 from blendrec.data.histories import Histories
 from blendrec.errors import BlendrecError
@@ -30,10 +30,10 @@ def scores(model: blendrec.Recommender, protocol: Protocol) -> pd.DataFrame:
     if protocol.read_too is not None:
         read, shape = index_pairs(protocol.read_too, *ids), lister.histories.shape[:2]
         lister = replace(lister, histories=Histories.of(read.users, read.items, shape, read.times))
-    judges = Judges.of(lister, Relevant.of(protocol.test, *ids), most=len(protocol.test))
+    held_out = Relevant.of(protocol.test, *ids)
     with parallel.threads():
-        found = ranking_table(lister, None, lister.panel.rankers, judges, protocol.n, "test")
-    return found.set_index("order")
+        found = score_test_lists(lister, None, lister.panel.rankers, held_out, protocol.n, "test")
+    return found.table.set_index("order")
 
 
 def _run(protocol: Protocol, out: Path, cores: int) -> Found:

@@ -13,8 +13,9 @@ from benchmarks.bench import process, workflow
 from benchmarks.made_up import Tables, date, describe
 from benchmarks.table import Row, megabytes, ratio, seconds
 from benchmarks.worker import Found
-from blendrec.config import merged, preset
+from blendrec.config import preset
 from blendrec.errors import BlendrecError
+from blendrec.settings import merged
 
 
 class Size(NamedTuple):

@@ -13,6 +13,7 @@ dependencies:
       - myfm>=0.5
       - numba>=0.68,<0.69
       - numpy>=2.5
+      - optuna>=5.1
       - pandas>=3.1
       - platformdirs>=4.16
       - psutil>=7.2

@@ -7,6 +7,7 @@ dependencies:
       - filelock>=4.7
       - numba>=0.68,<0.69
       - numpy>=2.5
+      - optuna>=5.1
       - pandas>=3.1
       - platformdirs>=4.16
       - psutil>=7.2

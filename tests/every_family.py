@@ -2,8 +2,9 @@
 
 from importlib.util import find_spec
 
-from blendrec.config import merged, preset
+from blendrec.config import preset
 from blendrec.models import FAMILIES
+from blendrec.settings import merged
 
 # A family that is not listed here is tested with its defaults.
 QUICK = {

@@ -11,7 +11,8 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from blendrec.config import WORKFLOW, merged, preset
+from blendrec.config import WORKFLOW, preset
+from blendrec.settings import merged
 from blendrec.synthetic import write_synthetic
 
 QUICK = {

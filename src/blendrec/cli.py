@@ -10,12 +10,12 @@ from typing import Any, get_args, get_origin
 
 from blendrec.errors import ERROR_PREFIX, BlendrecError
 from blendrec.reading.options import Feedback, FileOptions
-lazy from blendrec.config import merged, preset, read_yaml
+lazy from blendrec.config import preset, read_yaml
 lazy from blendrec.parallel import usable_cores
 lazy from blendrec.reading.ratings import read_ratings
 lazy from blendrec.serving.recommender import NEW_USER, Recommender
 lazy from blendrec.serving.requests import item_ids
-lazy from blendrec.settings import validate
+lazy from blendrec.settings import merged, validate
 lazy from blendrec.storage.spreadsheets import csv_text
 lazy from blendrec.workflow.launch import run_workflow
 
@@ -44,7 +44,7 @@ def _file_options(args: argparse.Namespace) -> FileOptions:
 def _run(args: argparse.Namespace) -> int:
     own = read_yaml(args.config) if args.config else {}
     config = preset(args.preset, {"data": {"queries": None}}, own)
-    keys = "ratings", "feedback", "queries", "users", "items", "interactions"
+    keys = "ratings", "feedback", "queries", "sample", "test", "users", "items", "interactions"
     given = {key: getattr(args, key) for key in keys if getattr(args, key)}
     if args.repeats:
         config = merged(config, {"recommend": {"repeats": True}})
@@ -84,10 +84,10 @@ def _filters(args: argparse.Namespace, model: Any) -> dict[str, Any]:
 def _model(args: argparse.Namespace, ids: list[str] | None) -> Any:
     """A folder that is typed right after the ids is parsed as one more of them."""
     if args.model is not None:
-        return Recommender.load(args.model)
+        return Recommender.load(args.model, dict(args.family))
     if not ids or len(ids) < 2:
         raise BlendrecError("Name the model's folder, such as results/model.")
-    return Recommender.load(ids.pop())
+    return Recommender.load(ids.pop(), dict(args.family))
 
 
 def _recommend(args: argparse.Namespace) -> None:
@@ -110,7 +110,7 @@ def _similar(args: argparse.Namespace) -> None:
 def _update(args: argparse.Namespace) -> None:
     if not (args.file or args.items or args.users or args.refit):
         raise BlendrecError("Name a file of new rows, or give --items, --users or --refit.")
-    model, out = Recommender.load(args.model), args.out or args.model
+    model, out = _model(args, None), args.out or args.model
     tables = {"items": args.items, "users": args.users}
     later = model.update(args.file, **tables, refit=args.refit, options=_file_options(args))
     later.save(out)
@@ -124,7 +124,7 @@ def _update(args: argparse.Namespace) -> None:
 def _setting(text: str) -> tuple[str, str]:
     column, has_sign, value = text.partition("=")
     if not has_sign:
-        raise argparse.ArgumentTypeError(f"{text!r} has no = after the column's name")
+        raise argparse.ArgumentTypeError(f"{text!r} has no = after the name")
     return column.strip(), value
 
 
@@ -152,12 +152,16 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", _run, summary, epilog="Arguments after -- go to Snakemake.")
     run.add_argument("ratings", metavar="RATINGS")
     run.add_argument("--queries", metavar="FILE", help="Pairs to predict, for submission.csv.")
+    run.add_argument("--sample", metavar="FILE", help="A submission whose ids and order to copy.")
+    run.add_argument(
+        "--test", metavar="FILE", help="True ratings or events, which are only scored."
+    )
     run.add_argument("--items", metavar="FILE", action="append", help="Titles and features.")
     run.add_argument("--users", metavar="FILE", action="append", help="Features of users.")
     run.add_argument("--interactions", metavar="FILE", action="append", help="Unrated pairs.")
     run.add_argument("--repeats", action="store_true", help="Recommend what users have had, too.")
     run.add_argument("--out", metavar="DIR", type=Path, default=Path(), help="Gets results/.")
-    run.add_argument("--preset", metavar="NAME", help="A file of presets/, such as paper.")
+    run.add_argument("--preset", metavar="NAME", help="A file of presets/, such as best.")
     run.add_argument("--config", metavar="FILE", type=Path, help="Overrides of config.yaml.")
     run.add_argument("--cores", metavar="N", type=_count, help="Default: all.")
     more = "A further result to make, such as report.html or cv.csv."
@@ -199,6 +203,9 @@ def _parser() -> argparse.ArgumentParser:
         own.add_argument("--exclude", metavar="FILE", help="Items that may not.", **repeated)
         own.add_argument("--where", metavar="COLUMN=VALUE", type=_setting, help=having, **repeated)
         own.add_argument("--json", action="store_true", help="Print JSON, an object per row.")
+    where = "A family of your own that the model holds, as under the config's `families`."
+    for own in recommend, similar, update:
+        own.add_argument("--family", metavar="NAME=CLASS", type=_setting, help=where, **repeated)
     kinds = "By default it is events if no column is the rating."
     for own in run, inspect:
         own.add_argument("--feedback", choices=get_args(Feedback), help=kinds)

@@ -1,12 +1,9 @@
 """The whole configuration, validated before any job starts."""
 
-import itertools
-import math
-import re
 from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import Field
@@ -15,23 +12,17 @@ from blendrec.blend.base import BlendSettings
 from blendrec.blend.comparing import CompareSettings
 from blendrec.data.splits import INNER, SplitSettings
 from blendrec.errors import BlendrecError
-from blendrec.models import FAMILIES
-from blendrec.rankers import RANKERS
+from blendrec.families import register
+from blendrec.models import OUTSIDE
 from blendrec.rankers.settings import RecommendSettings
 from blendrec.reading.options import Feedback, FileOptions, TableOptions
-from blendrec.settings import Settings, suggestion, validate
+from blendrec.settings import Settings, merged, suggestion, validate
+from blendrec.specs import Spec, chosen_among, specs_of
+from blendrec.tuning.space import TuneSettings
 
 _PACKAGE = Path(__file__).parent
 WORKFLOW = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
 """The folder with the Snakefile, config.yaml and presets/: in the wheel, or else the checkout."""
-
-MODEL_NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
-MOST_MODELS = 10_000
-SECTIONS = {
-    "models": (FAMILIES, ["blend"]),
-    "rankers": (RANKERS, ["blend", "chance", "rating", "popularity"]),
-}
-"""Each one's families, and the names that its tables keep for other rows."""
 
 
 class DataSettings(Settings):
@@ -39,11 +30,15 @@ class DataSettings(Settings):
     feedback: Feedback = "auto"
     queries: str | None = None
     queries_are_rated: bool | Literal["auto"] = "auto"
+    sample: str | None = None
+    test: str | None = None
     interactions: list[str] = Field(default_factory=list)
     users: str | list[str] | None = None
     items: str | list[str] | None = None
     format: FileOptions = Field(default_factory=FileOptions)
     queries_format: FileOptions = Field(default_factory=FileOptions)
+    sample_format: FileOptions = Field(default_factory=FileOptions)
+    test_format: FileOptions = Field(default_factory=FileOptions)
     interactions_format: FileOptions = Field(default_factory=FileOptions)
     users_format: TableOptions = Field(default_factory=TableOptions)
     items_format: TableOptions = Field(default_factory=TableOptions)
@@ -65,69 +60,17 @@ class PaperSettings(Settings):
 class Sections(Settings):
     data: DataSettings
     split: SplitSettings = Field(default_factory=SplitSettings)
+    families: dict[str, str | type | None] = Field(default_factory=dict)
     models: dict[str, dict[str, Any] | None]
     rankers: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
     blend: BlendSettings
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
     compare: CompareSettings = Field(default_factory=CompareSettings)
+    tune: TuneSettings = Field(default_factory=TuneSettings)
     paper: PaperSettings = Field(default_factory=PaperSettings)
     recommend: RecommendSettings = Field(default_factory=RecommendSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
     threads: int = Field(8, ge=1)
-
-
-class Spec(NamedTuple):
-    """A model or a ranker."""
-
-    family: str
-    params: Any  # The family's `Params`.
-    grid: str | None = None  # The entry whose grid made it.
-
-
-def _variants(key: str, grid: Any, room: int) -> dict[str, dict[str, Any]]:
-    """Names and settings from a product of lists, or from a list of such products."""
-    name, variants = key.partition(".")[2], dict[str, dict[str, Any]]()
-    for product in grid if grid and isinstance(grid, list) else [grid]:
-        lists = isinstance(product, dict) and all(isinstance(x, list) for x in product.values())
-        if not lists or not product or not all(product.values()):
-            raise BlendrecError(f"Config key `{key}.grid`: give each setting a list.")
-        count = len(variants) + math.prod(map(len, product.values()))
-        if count > room:
-            raise BlendrecError(
-                f"Config key `{key}.grid`: it makes {count:,} models or more, and a config "
-                f"can have {MOST_MODELS:,} in all. Give fewer values."
-            )
-        keys = sorted(product, key=str)
-        for values in itertools.product(*(product[own] for own in keys)):
-            words = ("+".join(map(str, x)) or "none" if isinstance(x, list) else x for x in values)
-            label = "_".join([name, *(str(word).lower() for word in words)])
-            if label in variants:
-                raise BlendrecError(f"Config key `{key}.grid`: two models are `{label}`.")
-            variants[label] = dict(zip(keys, values, strict=True))
-    return variants
-
-
-def _specs(section: str, entries: Mapping[str, dict[str, Any] | None]) -> dict[str, Spec]:
-    """The `models` or the `rankers`."""
-    (families, reserved), specs = SECTIONS[section], dict[str, Spec]()
-    for entry, given in sorted((name, dict(x)) for name, x in entries.items() if x is not None):
-        key, grid = f"{section}.{entry}", given.pop("grid", None)
-        variants = {entry: {}} if grid is None else _variants(key, grid, MOST_MODELS - len(specs))
-        for name, varied in variants.items():
-            if not re.fullmatch(MODEL_NAME, name) or name in reserved or name in specs:
-                raise BlendrecError(
-                    f"Config key `{section}.{name}`: a {section[:-1]} needs a name of its own, "
-                    f"other than `{'`, `'.join(reserved)}`, made of letters, digits and _.+-"
-                )
-            settings = given | varied
-            family = str(settings.pop("family", None) or "")
-            if family not in families:
-                problem = f"`{family}` is not a family." if family else "it is missing."
-                hint = suggestion(family, families)
-                raise BlendrecError(f"Config key `{key}.family`: {problem}{hint}")
-            params = validate(families[family].load().Params, settings, key)
-            specs[name] = Spec(family, params, None if grid is None else entry)
-    return specs
 
 
 def _rankers(sections: Sections) -> dict[str, Spec]:
@@ -136,19 +79,7 @@ def _rankers(sections: Sections) -> dict[str, Spec]:
         name: shared | own if own and own.get("family") == "ease" else own
         for name, own in sections.rankers.items()
     }
-    return _specs("rankers", entries)
-
-
-def _chosen(names: list[str], specs: Mapping[str, Spec], key: str, noun: str) -> list[str]:
-    """Sorted and without repeats. A grid's name stands for all that it made."""
-    chosen = set()
-    for name in names:
-        found = {own for own, spec in specs.items() if name in (own, spec.grid)}
-        if not found:
-            hint = suggestion(name, specs)
-            raise BlendrecError(f"Config key `{key}`: there is no {noun} `{name}`.{hint}")
-        chosen |= found
-    return sorted(chosen)
+    return specs_of("rankers", entries)
 
 
 def _with_nulls(given: Any) -> Any:
@@ -164,10 +95,19 @@ class Config:
     def __init__(self, given: Mapping[str, Any]) -> None:
         self.sections = sections = validate(Sections, _with_nulls(given))
         self.data, self.split, self.recommend = sections.data, sections.split, sections.recommend
-        self.models, self.rankers = _specs("models", sections.models), _rankers(sections)
+        self.families = {name: own for name, own in sections.families.items() if own is not None}
+        register(self.families)
+        self.models, self.rankers = specs_of("models", sections.models), _rankers(sections)
+        self.outside = [name for name, own in self.models.items() if own.family == OUTSIDE]
+        self.searches = {
+            f"{section}.{name}": own
+            for section, specs in [("models", self.models), ("rankers", self.rankers)]
+            for name, own in specs.items()
+            if own.search
+        }
         self.list_members = None  # They follow from the data.
         if (named := sections.recommend.members) != "auto":
-            self.list_members = _chosen(named, self.rankers, "recommend.members", "ranker")
+            self.list_members = chosen_among(named, self.rankers, "recommend.members", "ranker")
         members = self.select(sections.blend.members, "blend.members")
         self.blend = BlendSettings(**sections.blend.of(sections.blend.method, members))
         self.sweep: list[str] = self.select(sections.paper.sweep, "paper.sweep")
@@ -183,7 +123,7 @@ class Config:
     def select(self, names: list[str] | Literal["all"], key: str) -> list[str]:
         if names == "all":
             return sorted(set(self.models) - set(self.sweep))
-        return _chosen(names, self.models, key, "model")
+        return chosen_among(names, self.models, key, "model")
 
     def blend_splits(self) -> list[str]:
         """The splits that the blend learns on.
@@ -202,15 +142,6 @@ class Config:
     def scoring_splits(self) -> list[str]:
         """The splits that score the fitted blend; none if cross-validation does."""
         return [] if self.split.is_random else ["holdout"]
-
-
-def merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge and everything else is replaced, as Snakemake does with config files."""
-    result = dict(base)
-    for key, value in override.items():
-        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
-        result[key] = merged(result[key], value) if nested else value
-    return result
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import reduce
 from typing import Any, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -30,6 +31,24 @@ class FamilySettings(Settings):
     def _either_spelling(cls, given: dict[Any, Any]) -> dict[Any, Any]:
         spellings = {key.replace("isation", "ization"): key for key in cls.model_fields}
         return {spellings.get(key, key): value for key, value in given.items()}
+
+
+def merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge and everything else is replaced, as Snakemake does with config files."""
+    result = dict(base)
+    for key, value in override.items():
+        nested = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = merged(result[key], value) if nested else value
+    return result
+
+
+def nested(values: Mapping[str, Any], separator: str = ".") -> dict[str, Any]:
+    """`pattern.ridge` is the key `ridge` under `pattern`."""
+    found: dict[str, Any] = {}
+    for key, value in values.items():
+        branch = reduce(lambda inner, name: {name: inner}, reversed(key.split(separator)), value)
+        found = merged(found, branch)
+    return found
 
 
 def suggestion(word: str, choices: Any) -> str:

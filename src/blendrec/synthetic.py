@@ -85,7 +85,7 @@ def write_synthetic(
     if queries:
         ids = "r" + asked["user"].astype("str") + "_c" + asked["item"].astype("str")
         path = folder / "synthetic_queries.csv"
-        Submission(ids.to_frame("id"), np.full(queries, 3), ("Id", "Prediction")).save(path)
+        Submission.of(ids.to_frame("id"), np.full(queries, 3), ("Id", "Prediction")).save(path)
 
 
 def main() -> None:

@@ -4,9 +4,9 @@ import pytest
 import yaml
 
 from blendrec import BlendrecError
-from blendrec.config import WORKFLOW, Config, Sections, merged, preset, read_yaml
+from blendrec.config import WORKFLOW, Config, Sections, preset, read_yaml
 from blendrec.reading.options import FileOptions, TableOptions
-from blendrec.settings import Settings
+from blendrec.settings import Settings, merged
 
 
 def config(override):

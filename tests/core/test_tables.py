@@ -10,7 +10,7 @@ from awkward import AWKWARD, guarded
 
 from blendrec import BlendrecError
 from blendrec.data.ids import Ids
-from blendrec.data.matching import check_file
+from blendrec.data.matching import check_file, ids_of
 from blendrec.storage import parquet, spreadsheets
 from blendrec.synthetic import synthetic_ratings
 
@@ -58,7 +58,7 @@ def pairs(users, items):
 )
 def test_a_few_new_users_or_items_are_welcome(users, items, caplog):
     caplog.set_level("INFO", "blendrec")
-    check_file("q.csv", pairs(users, items), pairs(range(50), range(8)))
+    check_file("q.csv", pairs(users, items), ids_of(pairs(range(50), range(8))))
     assert "have a user or an item with no rating" in caplog.text
 
 
@@ -72,7 +72,7 @@ def test_a_few_new_users_or_items_are_welcome(users, items, caplog):
 )
 def test_ids_that_do_not_match_are_refused(users, items, side):
     with pytest.raises(BlendrecError, match=f"q.csv: 100% of its rows have {side}s"):
-        check_file("q.csv", pairs(users, items), pairs(range(50), range(8)))
+        check_file("q.csv", pairs(users, items), ids_of(pairs(range(50), range(8))))
 
 
 def test_synthetic_ratings_are_seeded_distinct_and_skewed():

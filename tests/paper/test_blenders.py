@@ -14,9 +14,10 @@ from blendrec.blend import BLENDERS, base
 from blendrec.blend.base import BlendSettings
 from blendrec.blend.fitting import Blend, cross_validate
 from blendrec.blend.selection import forward_selection
-from blendrec.config import Config, merged, preset
+from blendrec.config import Config, preset
 from blendrec.data.predictions import predictions
 from blendrec.errors import BlendrecError
+from blendrec.settings import merged
 from blendrec.storage import store
 
 METHODS = ["ridge", "lasso", "mlp", "xgboost", "forest"]

@@ -4,12 +4,13 @@ import pytest
 from project import QUICK, Project
 
 from blendrec.blend import base
-from blendrec.config import WORKFLOW, Config, merged, preset
+from blendrec.config import WORKFLOW, Config, preset
 from blendrec.errors import BlendrecError
 from blendrec.paper.figure import rank_figure
 from blendrec.paper.rows import BLENDS, MODELS
 from blendrec.paper.table import markdown, table_one
 from blendrec.reading.traits import Traits
+from blendrec.settings import merged
 from blendrec.workflow.plan import Plan
 
 BAYESIAN = [name for name in MODELS if name.startswith(("bfm", "probit"))]

@@ -113,7 +113,7 @@ def test_frames_survive_storage(read, rows, tmp_path):
 def test_a_kaggle_submission_keeps_header_and_ids(read, tmp_path):
     queries = read('"Id","Prediction"\n"r09_c1",3\n\n"r2_c1",3\n', reader=read_pairs)
     path = tmp_path / "out" / "submission.csv"
-    Submission(queries.pairs, np.float32([3.3, 5]), queries.kaggle_header).save(path)
+    Submission.of(queries.pairs, np.float32([3.3, 5]), queries.kaggle_header).save(path)
     assert path.read_text() == "Id,Prediction\nr09_c1,3.3\nr2_c1,5\n"
 
 
@@ -122,7 +122,7 @@ def test_other_submissions_keep_ids_and_quote_only_where_needed(tmp_path, monkey
     monkeypatch.setattr(submission, "BLOCK_ROWS", 2)
     ids = ["=1+1", "007", "a,b", 'say "é"', "x\ny"]
     pairs = pd.DataFrame({"user": ids, "item": ids[::-1]}).astype(kind)
-    Submission(pairs, np.arange(5) / 4, None).save(tmp_path / "s.csv")
+    Submission.of(pairs, np.arange(5) / 4, None).save(tmp_path / "s.csv")
     with (tmp_path / "s.csv").open(encoding="utf-8", newline="") as file:
         header, *body = csv.reader(file)
     assert header == ["user", "item", "prediction"]
@@ -134,7 +134,7 @@ def test_other_submissions_keep_ids_and_quote_only_where_needed(tmp_path, monkey
 def test_unusable_predictions_write_nothing(tmp_path, predictions):
     pairs = pd.DataFrame({"user": ["a"], "item": ["b"]})
     with pytest.raises(BlendrecError, match="finite prediction"):
-        Submission(pairs, np.array(predictions), None).save(tmp_path / "s.csv")
+        Submission.of(pairs, np.array(predictions), None).save(tmp_path / "s.csv")
     assert not list(tmp_path.iterdir())
 
 
@@ -202,7 +202,7 @@ def test_films_that_share_a_title_are_reported(read, rows, caplog):
 )
 def test_a_submission_keeps_row_ids(save, tmp_path, text, names, written):
     queries = read_pairs(save(text), conventions=Conventions(names=names))
-    Submission(queries.pairs, np.float32([1, 2]), queries.kaggle_header).save(tmp_path / "s.csv")
+    Submission.of(queries.pairs, np.float32([1, 2]), queries.kaggle_header).save(tmp_path / "s.csv")
     assert (tmp_path / "s.csv").read_text() == written
     assert not is_kaggle_layout(save(text))
 

@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 from project import BIASES_ONLY, Project
 
-from blendrec.config import merged
 from blendrec.report.page import Results, render
+from blendrec.settings import merged
 
 REPORT = "results/report.html"
 NAME = 'synthetic_<b id=mark>it\'s &amp; "ours".csv'

@@ -10,8 +10,8 @@ from every_family import NO_RANKERS
 from project import BIASES_ONLY, Project
 
 import blendrec
-from blendrec.config import merged
 from blendrec.models import FAMILIES, Entry
+from blendrec.settings import merged
 from blendrec.stages import STAGES
 
 OUTSIDE = Path(__file__).with_name("outside")

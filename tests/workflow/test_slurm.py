@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from project import Project
 
-from blendrec.config import WORKFLOW, merged, read_yaml
+from blendrec.config import WORKFLOW, read_yaml
+from blendrec.settings import merged
 from blendrec.synthetic import write_synthetic
 
 SUBMISSION = "results/submission.csv"

@@ -4,13 +4,17 @@ import sys
 import time
 from pathlib import Path
 
+from blendrec import families
 from blendrec.blend import BLENDERS
-from blendrec.config import MODEL_NAME, Config
+from blendrec.config import Config
 from blendrec.errors import ERROR_PREFIX, BlendrecError
 from blendrec.models import FAMILIES
 from blendrec.rankers import RANKERS
 from blendrec.runtime.memory import own_limit
+from blendrec.specs import MODEL_NAME
 from blendrec.stages import STAGES
+from blendrec.steps.score_graph import SCORED
+from blendrec.tuning.space import require_optuna
 from blendrec.workflow import guards, stale
 from blendrec.workflow.console import plain_errors, repeat_errors
 from blendrec.workflow.engine import Engine, unwatched
@@ -43,6 +47,11 @@ def main_results(wildcards):
         return files_of(plan.main_results())
 
 
+def exports(wildcards):
+    with plain_errors():
+        return files_of(plan.exports())
+
+
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
@@ -53,6 +62,21 @@ def runnable(wildcards):
         with plain_errors(f"models.{wildcards.model}: "):
             settings.models[wildcards.model].params.check()
     return []
+
+
+def searchable(wildcards):
+    """As `runnable`, for a search."""
+    if not engine.has_environments:
+        with plain_errors(f"{wildcards.entry}: "):
+            require_optuna()
+            if wildcards.entry.startswith("models."):
+                settings.searches[wildcards.entry].params.check()
+    return []
+
+
+def environment_of(entry):
+    table = FAMILIES if entry.startswith("models.") else RANKERS
+    return table[settings.searches[entry].family].environment
 
 
 def spellings(result):
@@ -91,4 +115,6 @@ def start():
     if not engine.pending("read_ratings") and (reason := refusal()):
         raise BlendrecError(reason)
     if engine.pending("split_ratings") and (message := plan.verdict[1]):
+        print(message, file=sys.stderr)
+    if engine.pending("fit_blend") and (message := plan.why_not_served()):
         print(message, file=sys.stderr)

@@ -26,6 +26,27 @@ step_rule(
     table="results/data/queries.parquet",
     layout="results/data/queries.json",
 )
+# No fit waits for these two, so they go first to report a broken file early.
+step_rule(
+    plan.read_sample,
+    "data/sample",
+    reading("data.sample"),
+    reading("data.queries"),
+    tables(),
+    priority=1,
+    table="results/data/sample.parquet",
+    layout="results/data/sample.json",
+)
+step_rule(
+    plan.read_test,
+    "data/test",
+    reading("data.test"),
+    tables(),
+    priority=1,
+    truth="results/data/test_truth.parquet",
+    target="results/data/test_target.parquet",
+    about="results/data/test.json",
+)
 for read, label, key in [
     (plan.read_interactions, "data/interactions", "data.interactions"),
     (plan.read_holdout_pairs, "data/holdout_pairs", "split.file"),

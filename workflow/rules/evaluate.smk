@@ -1,2 +1,37 @@
-step_rule(plan.write_leaderboard, "leaderboard", tables(), table="results/leaderboard.csv")
-step_rule(plan.cross_validate, "cv", tables(), table="results/cv.csv")
+step_rule(
+    plan.write_leaderboard,
+    "leaderboard",
+    tables(),
+    differences,
+    table="results/leaderboard.csv",
+    differences="results/differences.csv",
+)
+step_rule(plan.cross_validate, "cv", tables(settings.blend.members), table="results/cv.csv")
+step_rule(
+    plan.predict_test,
+    "test/models/{model}",
+    tables(),
+    model_fitted,
+    only={"model": one_of(settings.models)},
+    threaded=True,
+    predictions="results/test/predictions/{model}.parquet",
+)
+step_rule(
+    plan.score_test,
+    "test/leaderboard",
+    tables(settings.blend.members),
+    differences,
+    table="results/test/leaderboard.csv",
+    differences="results/test/differences.csv",
+    predictions="results/test/blend.parquet",
+)
+step_rule(
+    plan.score_test_lists,
+    "test/ranking",
+    tables(),
+    members_held,
+    lists,
+    threaded=True,
+    table="results/test/ranking.csv",
+    differences="results/test/ranking_differences.csv",
+)

@@ -42,5 +42,6 @@ step_rule(
     lists,
     threaded=True,
     table="results/ranking.csv",
+    differences="results/ranking_differences.csv",
     summary="results/lists/scores.json",
 )

@@ -85,7 +85,7 @@ def rankers_held(wildcards):
 
 
 def members_held(wildcards):
-    names = settings.blend.members if plan.traits.feedback == "ratings" else []
+    names = plan.fitted_members()
     held = Cost(sum(sizing.model_cost(settings.models[name].params).bytes for name in names), 0)
     return held.plus(rankers_held(wildcards))
 
@@ -104,6 +104,24 @@ def stage_built(wildcards):
 def model_fitted(wildcards):
     params = settings.models[wildcards.model].params
     return sizing.model_cost(params).plus(features_held(params.stages().values()))
+
+
+def differences(wildcards):
+    return sizing.differences_cost(len(settings.leaderboard))
+
+
+def searched(wildcards):
+    spec = settings.searches[wildcards.entry]
+    kind, space = type(spec.params), spec.search
+    cost = sizing.model_cost if wildcards.entry.startswith("models.") else sizing.ranker_cost
+    trials = [cost(own) for own in (spec.params, *space.extremes(kind))]
+    return sizing.search_cost(trials, settings.sections.tune).plus(
+        features_held(plan.stages.values())
+    )
+
+
+def gpus_of_search(wildcards):
+    return settings.searches[wildcards.entry].params.gpus()
 
 
 def refusal():

@@ -8,6 +8,7 @@ def step_rule(
     after=(),
     only=None,
     gpu=None,
+    priority=0,
     published=None,
     **outputs,
 ):
@@ -43,6 +44,7 @@ def step_rule(
             log,
         wildcard_constraints:
             **(only or {}),
+        priority: priority
         conda:
             f"../../envs/{environment}.yaml"
         threads: most_threads if threaded else 1
@@ -55,6 +57,7 @@ def step_rule(
             # their names for wildcards. Their content is in `job`.
             sources=unwatched(lambda wildcards: describe(**wildcards).arguments.get("sources")),
             published=published,
+            families=unwatched(lambda wildcards: families.registered()),
         script:
             "../scripts/run_step.py"
 

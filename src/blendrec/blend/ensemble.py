@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from blendrec.arrays import Floats
+from blendrec.blend.fitting import Blend
 from blendrec.data.predictions import Members, mean_std
 from blendrec.models.base import Context
 from blendrec.models.predictor import Predictor
@@ -56,6 +57,9 @@ class Ensemble:
                 asked[keys] = replace(pairs, stages=_stages_of(member, self.stages))
             columns[name] = member.predict(asked[keys])
         return columns
+
+    def blended(self, blend: Blend, pairs: Pairs) -> dict[str, Floats]:
+        return blend.predict(self.predict(pairs))
 
     def average(self, pairs: Pairs, error: float) -> dict[str, Floats]:
         """The members' plain mean, which needs no weights; `error` stands in for a missing std."""

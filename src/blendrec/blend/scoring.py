@@ -21,7 +21,8 @@ from blendrec.data.predictions import (
     line_up,
 )
 from blendrec.evaluation import metrics
-from blendrec.evaluation.leaderboard import score_columns
+from blendrec.evaluation.differences import Scores
+from blendrec.evaluation.leaderboard import score_columns, scores_of
 from blendrec.runtime.progress import log
 
 
@@ -67,6 +68,25 @@ def score_blend(held: HeldOut, settings: BlendSettings) -> tuple[dict[str, Any],
     return row, blended["prediction"]
 
 
+def score_fitted(blend: Blend, held: HeldOut) -> tuple[dict[str, Any], Floats]:
+    """As `score_blend`, for a blend that was fitted on other rows."""
+    blended = blend.predict(held.members)
+    if (now := as_now(held.members)) is not None:
+        blended[NOW + "prediction"] = blend.predict(now)["prediction"]
+    return _blend_row(blended, held, blend.method) | {"rows": held.rows}, blended["prediction"]
+
+
+def score_test(
+    blend: Blend, predictions: Tables, families: Mapping[str, str], truth: pd.DataFrame, rows: str
+) -> tuple[Scores, pd.DataFrame]:
+    """Of the blend and of the models in `families`; and the blend's predictions."""
+    members = line_up({name: predictions[name] for name in blend.members}, truth)
+    row, predicted = score_fitted(blend, HeldOut(members, truth, rows))
+    blended = truth[["user", "item"]].assign(prediction=predicted)
+    facts = {name: {"family": family} for name, family in families.items()}
+    return scores_of(predictions, facts, truth, rows, row, blended), blended
+
+
 def _log_new_ids(held: HeldOut) -> None:
     kinds = kinds_among(held.members)
     for side, kind in ("user", Kind.NEW_USER), ("item", Kind.NEW_ITEM):
@@ -89,11 +109,8 @@ def fit_and_score(
         scoring = learning
         row, predicted = score_blend(learning, settings)
     else:
-        blended = blend.predict(scoring.members)
-        if (now := as_now(scoring.members)) is not None:
-            blended[NOW + "prediction"] = blend.predict(now)["prediction"]
-        row, predicted = _blend_row(blended, scoring, settings.method), blended["prediction"]
-        row["rows"] = f"{scoring.rows}, by weights from the {learning.rows} rows"
+        row, predicted = score_fitted(blend, scoring)
+        row["rows"] += f", by weights from the {learning.rows} rows"
     _log_new_ids(scoring)
     kinds = kinds_among(scoring.members)
     row["members"] = [

@@ -78,12 +78,15 @@ def _shapes(ids: pd.Index) -> pd.Index:
     return ids.str.replace("[0-9]+", "0", regex=True).str.replace("[A-Za-z]+", "a", regex=True)
 
 
-def check_file(source: object, pairs: pd.DataFrame, rated: pd.DataFrame) -> None:
+def ids_of(rated: pd.DataFrame) -> dict[str, Ids]:
+    return {side: Ids.among(rated[side]) for side in SIDES}
+
+
+def check_file(source: object, pairs: pd.DataFrame, known: Mapping[str, Ids]) -> None:
     """`check_pairs` for an input of a fit, which must also have something to do with the ratings.
 
     It may be full of new users, or of new items, if they are few or look like the known ones.
     """
-    known = {side: Ids.among(rated[side]) for side in SIDES}
     unknown = check_pairs(source, pairs, known)
     strange = [side for side in SIDES if unknown[side].mean() >= MOST_UNKNOWN]
     for side in strange:
@@ -94,7 +97,7 @@ def check_file(source: object, pairs: pd.DataFrame, rated: pd.DataFrame) -> None
             raise BlendrecError(
                 f"{source}: {unknown[side].mean():.0%} of its rows have {side}s with no rating, so "
                 f"the ids do not match. It has {strangers[0]!r}, and the ratings have "
-                f"{rated[side].iloc[0]!r}. Check the spelling and the column order."
+                f"{known[side].index[0]!r}. Check the spelling and the column order."
             )
     if count := unknown.any(axis="columns").sum():
         log.info("%s: %s pairs have a user or an item with no rating.", source, f"{count:,}")

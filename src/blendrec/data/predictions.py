@@ -7,7 +7,7 @@ import pandas as pd
 
 from blendrec.arrays import Floats, Ints, Mask
 from blendrec.data.ids import Ids
-from blendrec.data.kinds import kinds_of
+from blendrec.data.kinds import Kind, kinds_of
 from blendrec.errors import BlendrecError
 
 Columns = Mapping[str, Floats]
@@ -21,6 +21,11 @@ DATED = "dated"
 
 NOW = "now_"
 """What starts the names of its columns for held-out pairs, asked again as if they meant now."""
+
+
+def prediction_table(pairs: pd.DataFrame, columns: Columns) -> pd.DataFrame:
+    """One model's prediction file."""
+    return pairs[["user", "item"]].assign(**columns, known=kinds_of(columns) == Kind.KNOWN)
 
 
 def take(members: Members, rows: Ints | Mask | slice) -> Members:

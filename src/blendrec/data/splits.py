@@ -1,7 +1,8 @@
 """Which ratings a split trains on, which it holds out, and which pairs it may know of.
 
 A split is `holdout`, `fold0`… or `test` (every rating trains). `inner_holdout` and `inner_fold0`…
-are random splits of the holdout's training rows.
+are random splits of the holdout's training rows, and `fold0_inner`… of each fold's. `tuning` splits
+the holdout's training rows as the holdout splits all.
 
 Lists are scored on `ranking`, whose held-out pairs are never in the pattern. `ranking1` splits its
 training rows in the same way, `ranking2` those of `ranking1`, and so on.
@@ -18,12 +19,15 @@ from pydantic import Field, model_validator
 
 from blendrec.arrays import Floats, Ints, Mask
 from blendrec.data.histories import is_only_order
-from blendrec.data.ids import Ids, numbered, pair_keys, stack_pairs
+from blendrec.data.ids import numbered, stack_pairs
+from blendrec.data.joins import pair_in_words, shared_keys, without_pairs
 from blendrec.errors import BlendrecError
 from blendrec.settings import Settings
 
 FEWEST_HELD_OUT = 2
 INNER = "inner_"
+IN_FOLD = "_inner"
+TUNING = "tuning"
 RANKING = "ranking"
 PERIODS = 3  # The inner splits of dated lists.
 
@@ -57,7 +61,8 @@ class SplitSettings(Settings):
 
     def names(self) -> list[str]:
         outer = ["holdout", *self.fold_names()]
-        return ["test", *ranking_splits(PERIODS), *outer, *(INNER + name for name in outer)]
+        inner = [*(INNER + name for name in outer), *(name + IN_FOLD for name in outer[1:])]
+        return ["test", TUNING, *ranking_splits(PERIODS), *outer, *inner]
 
     def affecting(self, split: str) -> SplitSettings:
         """These settings with defaults for whatever cannot change `split`."""
@@ -66,7 +71,7 @@ class SplitSettings(Settings):
         if split.startswith(RANKING):
             return self.model_copy(update={"folds": SplitSettings().folds})
         method = "random" if self.method == "auto" else self.method
-        if "holdout" in split or split.startswith(INNER):
+        if split in ("holdout", TUNING) or split.startswith(INNER):
             folds = self.folds if "fold" in split else SplitSettings().folds
             kept = self.model_dump(include={"holdout", "seed", "file"})
             return SplitSettings(method=method, folds=folds, **kept)
@@ -128,30 +133,14 @@ def _places_by_user(ratings: pd.DataFrame, seed: int) -> tuple[Ints, Ints, Ints]
     return places, (counts.cumsum() - counts)[users], counts[users]
 
 
-def _keys(first: pd.DataFrame, second: pd.DataFrame) -> list[Ints]:
-    """A number for each row of both tables, which is the same for the same pair."""
-    users, items = (Ids.among(first[side], second[side]) for side in ("user", "item"))
-    return [
-        pair_keys(users.indices(table["user"]), items.indices(table["item"]), items.slots)
-        for table in (first, second)
-    ]
-
-
-def _without(pairs: pd.DataFrame, withheld: pd.DataFrame) -> pd.DataFrame:
-    if pairs.empty or withheld.empty:
-        return pairs
-    have, unwanted = _keys(pairs, withheld)
-    return pairs[~np.isin(have, unwanted)]
-
-
 def _listed(ratings: pd.DataFrame, listed: pd.DataFrame) -> Mask:
-    have, want = _keys(ratings, listed)
+    have, want = shared_keys(ratings, listed)
     absent = np.flatnonzero(~np.isin(want, have))
     if len(absent):
-        user, item = listed[["user", "item"]].iloc[absent[0]]
         raise BlendrecError(
-            f"`split.file` lists {len(absent):,} pairs that have no rating, such as user {user!r} "
-            f"and item {item!r}. The ratings file must hold the held-out ratings too."
+            f"`split.file` lists {len(absent):,} pairs that have no rating, such as "
+            f"{pair_in_words(listed, absent[0])}. The ratings file must hold the held-out ratings "
+            "too. To score a file of other ratings, give it as `data.test` (--test)."
         )
     return np.isin(have, want)
 
@@ -220,6 +209,16 @@ def _ranking_rows(
     return train, held
 
 
+def _nesting(name: str, settings: SplitSettings) -> tuple[str, str, SplitSettings]:
+    """The split whose training rows this one cuts again, and the name and settings of that cut."""
+    random = SplitSettings(seed=settings.seed, folds=settings.folds)
+    if name == TUNING:
+        return "holdout", "holdout", random if settings.method == "file" else settings
+    if name.endswith(IN_FOLD):
+        return name.removesuffix(IN_FOLD), "holdout", random
+    return "holdout", name.removeprefix(INNER), random
+
+
 def _rows(
     name: str, settings: SplitSettings, ratings: pd.DataFrame, listed: pd.DataFrame | None
 ) -> tuple[Mask, Mask]:
@@ -228,15 +227,16 @@ def _rows(
         return np.ones(len(ratings), bool), np.zeros(len(ratings), bool)
     if name.startswith(RANKING):
         return _ranking_rows(int(name.removeprefix(RANKING) or 0), settings, ratings, listed)
-    if name.startswith("fold"):
+    if name == "holdout":
+        held = _holdout(ratings, settings, listed)
+        return ~held, held
+    if name in settings.fold_names():
         return _fold(ratings, settings, int(name.removeprefix("fold")))
-    held = _holdout(ratings, settings, listed)
-    train = ~held
-    if name.startswith(INNER):
-        outer = np.flatnonzero(train)
-        random = SplitSettings(seed=settings.seed, folds=settings.folds)
-        held[:] = False
-        train[outer], held[outer] = _rows(name.removeprefix(INNER), random, ratings[train], None)
+    outer, inner, inner_settings = _nesting(name, settings)
+    train, held = _rows(outer, settings, ratings, listed)
+    rows = np.flatnonzero(train)
+    held[:] = False
+    train[rows], held[rows] = _rows(inner, inner_settings, ratings[train], None)
     return train, held
 
 
@@ -263,7 +263,7 @@ def make_split(
     if includes_queries(name, rated_queries is not None):
         extra = stack_pairs([*sources, ratings[~train]])
     else:
-        extra = _without(stack_pairs(sources), ratings[~train])
+        extra = without_pairs(stack_pairs(sources), ratings[~train])
     return Split(ratings if name == "test" else ratings[train], extra, ratings[held])
 
 

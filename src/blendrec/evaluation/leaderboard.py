@@ -1,5 +1,7 @@
 """Tables of scores. Every row says which ratings it was measured on."""
 
+from collections import ChainMap
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,9 +10,11 @@ import pandas as pd
 from blendrec.arrays import Ints
 from blendrec.data.ids import numbered
 from blendrec.data.kinds import KINDS, kinds_of
-from blendrec.data.predictions import NOW, Columns, line_up
+from blendrec.data.predictions import NOW, Columns, Tables, line_up
 from blendrec.evaluation import metrics
+from blendrec.evaluation.differences import Scores, rmse_differences
 
+SHOWN = 12
 ERRORS = ["rmse", "mae", "seconds", "rmse_low", "rmse_high", "rows", "count"]
 FACTS = ["family", "cpu_seconds", "coverage_90", "calibration_error"]
 GAINS = ["best_member", "gain", "gain_low", "gain_high"]
@@ -46,14 +50,44 @@ def leaderboard(rows: list[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).sort_values(["rmse", "model"], ignore_index=True)
 
 
+def scores_of(
+    predictions: Tables,
+    facts: Mapping[str, Mapping[str, Any]],
+    truth: pd.DataFrame,
+    rows: str,
+    blend: dict[str, Any],
+    blended: pd.DataFrame | None,
+) -> Scores:
+    """Of the models that `facts` has more columns for, and of the blend, whose row is given.
+
+    `blended` has its predictions, unless they are of other rows than `truth`.
+    """
+    scored = (score_model(x, predictions[x], truth) | {"rows": rows, **facts[x]} for x in facts)
+    table = leaderboard([blend, *scored])
+    paired = [name for name in table["model"] if name in facts or blended is not None]
+    frames = ChainMap[str, Any]({"blend": blended}, predictions)  # type: ignore[arg-type]
+    return Scores(table, rmse_differences(paired, frames, truth, rows))
+
+
+def in_brief(table: pd.DataFrame) -> str:
+    shown = table[["model", "rmse", "mae", "seconds", "rmse_now"]].dropna(axis="columns", how="all")
+    if (table["count_known"] < table["count"]).any():
+        by_kind = table[[f"rmse_{label}" for label in KINDS.values()]]
+        shown = shown.join(by_kind.dropna(axis="columns", how="all"))
+    return shown.head(SHOWN).round({"seconds": 1}).to_string(index=False)
+
+
 def cv_table(folds: dict[str, list[dict[str, Any]]]) -> pd.DataFrame:
-    """Mean and sample deviation over each model's folds, and then each fold's RMSE."""
+    """Mean and sample deviation over each model's folds, and then each fold's RMSE.
+
+    A fold's `rows` may say more of how it was scored.
+    """
     rows = []
     for name, scores in folds.items():
         table = pd.DataFrame(scores)
         row: dict[str, Any] = {"model": name}
         for key in "rmse", "mae":
             row |= {f"{key}_mean": table[key].mean(), f"{key}_std": table[key].std()}
-        row["rows"] = f"{len(table)} folds of all ratings"
+        row["rows"] = f"{len(table)} folds of all ratings{scores[0].get('rows', '')}"
         rows.append(row | {f"fold{number}": rmse for number, rmse in enumerate(table["rmse"])})
     return pd.DataFrame(rows).sort_values(["rmse_mean", "model"], ignore_index=True)

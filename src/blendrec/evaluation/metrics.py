@@ -17,20 +17,21 @@ def rmse(errors: Floats) -> float:
     return float(np.sqrt(np.mean(np.square(errors, dtype=np.float64))))
 
 
-def _influence(errors: Floats) -> Floats:
-    """Each row's share of the RMSE's sampling error, by the delta method."""
+def error_shares(errors: Floats, users: Ints) -> Floats:
+    """Each sampled unit's share of the RMSE's sampling error, by the delta method.
+
+    One user's errors are correlated, so users are the units, unless there are too few.
+    """
     squares = np.square(errors, dtype=np.float64)
-    return (squares - squares.mean()) / (2 * len(errors) * (rmse(errors) or 1))
+    by_row = (squares - squares.mean()) / (2 * len(errors) * (rmse(errors) or 1))
+    by_user = np.bincount(users, by_row)
+    return by_user if len(by_user) >= FEWEST_USERS else by_row
 
 
 def margin(errors: Floats, users: Ints, rival: Floats | None = None) -> float:
-    """Half a 95% interval of the RMSE or, with a rival's errors, of the paired difference.
-
-    One user's errors are correlated, so users are the sampled units, unless there are too few.
-    """
-    influence = _influence(errors) - (0 if rival is None else _influence(rival))
-    units = np.bincount(users, influence)
-    return Z_95 * float(np.linalg.norm(units if len(units) >= FEWEST_USERS else influence))
+    """Half a 95% interval of the RMSE or, with a rival's errors, of the paired difference."""
+    shares = error_shares(errors, users) - (0 if rival is None else error_shares(rival, users))
+    return Z_95 * float(np.linalg.norm(shares))
 
 
 def coverage(errors: Floats, deviations: Floats) -> float:

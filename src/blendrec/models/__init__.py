@@ -14,3 +14,6 @@ FAMILIES = {
     "deeprec": Entry("blendrec.models.deeprec:DeepRec", threaded=False, environment="torch"),
     "lightgcn": Entry("blendrec.models.lightgcn:LightGCN", threaded=False, environment="torch"),
 }
+
+OUTSIDE = "outside"
+"""What a config calls the family of predictions that another program made. Nothing is fitted."""

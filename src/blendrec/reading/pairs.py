@@ -14,7 +14,7 @@ from blendrec.reading.columns import (
 )
 from blendrec.reading.conventions import UNKNOWN, Conventions
 from blendrec.reading.header import TableTop, find_top
-from blendrec.reading.names import best_named, is_placeholder, role_of
+from blendrec.reading.names import best_named, is_placeholder, plain, role_of
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import DEFAULTS, NO_COLUMN, FileOptions
 from blendrec.reading.table import Table, as_text
@@ -34,8 +34,12 @@ def _top(source: Input, options: FileOptions, conventions: Conventions) -> Table
 
 
 def read_pairs(
-    source: Input, options: FileOptions = DEFAULTS, conventions: Conventions = UNKNOWN
+    source: Input,
+    options: FileOptions = DEFAULTS,
+    conventions: Conventions = UNKNOWN,
+    id_name: str | None = None,
 ) -> PairsFile:
+    """`id_name` is what another file calls the rows' ids."""
     top = _top(source, options, conventions)
     if options.layout == "wide":
         raise top.source.error("pairs need a row each, so the option `layout` cannot be wide.")
@@ -44,7 +48,7 @@ def read_pairs(
         found = fill_columns(top, named_columns(top, ["user", "item"]), ["user", "item"], True)
     else:
         found = {"id": joined}
-    row_id = _row_id_column(top, found) if not isinstance(source, pd.DataFrame) else None
+    row_id = _row_id_column(top, found, id_name) if not isinstance(source, pd.DataFrame) else None
     further = remembered_columns(top)
     time = _time_column(top, [*found.values(), *further.values()])
     columns = [*found.values(), *further.values(), *(at for at in (row_id, time) if at is not None)]
@@ -84,9 +88,10 @@ def _time_column(top: TableTop, taken: list[int]) -> int | None:
     return next((at for at in unnamed if looks_like_times(top.sample(at))), None)
 
 
-def _row_id_column(top: TableTop, found: dict[str, int]) -> int | None:
+def _row_id_column(top: TableTop, found: dict[str, int], name: str | None) -> int | None:
     others = {at: top.name(at) for at in top.usable() if at not in found.values()}
-    return None if "id" in found else next(iter(best_named("id", others)), None)
+    alike = [at for at, own in others.items() if name is not None and plain(own) == plain(name)]
+    return None if "id" in found else next(iter(alike + best_named("id", others)), None)
 
 
 def _prediction_name(top: TableTop, taken: list[int]) -> str:

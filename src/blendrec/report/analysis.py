@@ -8,6 +8,7 @@ import pandas as pd
 from blendrec.arrays import Floats, Ints
 
 MOST_MODELS = 25  # Whose predictions are read.
+MOST_PAIRED = 12
 MOST_ROWS = 1_000_000  # For the correlations.
 ACTIVITY_QUANTILES = (0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95)
 
@@ -25,6 +26,15 @@ def thinned(errors: Floats) -> Floats:
 def correlations(errors: Mapping[str, Floats]) -> pd.DataFrame:
     """Pearson's r between models' errors; NaN where a model's error never varies."""
     return pd.DataFrame(errors).corr()
+
+
+def gain_matrix(differences: pd.DataFrame) -> dict[str, dict[str, tuple[float, float]]]:
+    """Among the best few models: by each, its gain over each worse one, and the gain's margin."""
+    best = differences[["model", "other"]].stack().unique()[:MOST_PAIRED]
+    matrix: dict[str, dict[str, tuple[float, float]]] = {name: {} for name in best}
+    for row in differences[differences["other"].isin(best)].itertuples():
+        matrix[row.model][row.other] = row.gain, row.gain_high - row.gain
+    return matrix
 
 
 class Activity:

@@ -55,7 +55,11 @@ class Results:
     lists: dict[str, Any]  # The summary of `steps.list_scoring`.
     records: Mapping[str, dict[str, Any]]  # By their place under results/records/.
     needs: Mapping[str, Sequence[str]]  # The rules that each rule reads from.
-    leaderboard: pd.DataFrame | None = None  # Events have none of these three.
+    list_differences: pd.DataFrame
+    test_lists: pd.DataFrame | None = None
+    leaderboard: pd.DataFrame | None = None  # Events have none of the rest.
+    differences: pd.DataFrame | None = None
+    test: pd.DataFrame | None = None
     weights: pd.DataFrame | None = None
     cv: pd.DataFrame | None = None
 
@@ -116,6 +120,7 @@ def render(results: Results, found: Diagnosis) -> str:
     )
     environment.filters["n"] = _number
     environment.globals |= {"Axis": Axis, "line_chart": line_chart, "known": pd.notna}
+    environment.globals["gain_matrix"] = analysis.gain_matrix
     jobs = results.jobs()
     totals = {"job": "count", "seconds": "sum", "cpu_seconds": "sum", "peak_bytes": "max"}
     return environment.get_template("page.html").render(

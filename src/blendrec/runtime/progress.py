@@ -1,4 +1,4 @@
-"""Progress lines with an ETA, and the learning curve of a fit."""
+"""Progress lines with an ETA, and the time and the learning curve of a fit."""
 
 import logging
 import time
@@ -8,6 +8,19 @@ from dataclasses import dataclass, field
 log = logging.getLogger("blendrec")
 
 SECONDS_BETWEEN_LINES = 10.0
+
+
+@dataclass(frozen=True)
+class Stopwatch:
+    started: float = field(default_factory=time.perf_counter)
+    cpu_started: float = field(default_factory=time.process_time)
+
+    def record(self) -> dict[str, float]:
+        """The times that a leaderboard shows, as a job's record names them."""
+        return {
+            "model_seconds": time.perf_counter() - self.started,
+            "model_cpu_seconds": time.process_time() - self.cpu_started,
+        }
 
 
 @dataclass

@@ -100,7 +100,7 @@ class Parts:
             raise BlendrecError(
                 "This model was fitted on events, so it has no ratings to predict. Use `recommend`."
             )
-        return self.blend.predict(self.ensemble.predict(pairs))
+        return self.ensemble.blended(self.blend, pairs)
 
     @property
     def rater(self) -> Predict | None:

@@ -7,16 +7,19 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from blendrec import parallel
 from blendrec.errors import BlendrecError
 from blendrec.evaluation.leaderboard import leaderboard
+from blendrec.families import Families, register
 from blendrec.rankers.settings import Order
 from blendrec.reading.options import DEFAULTS, FileOptions
 from blendrec.serving import answers, requests
 from blendrec.serving.answers import Arrays, Wish
 from blendrec.serving.filters import Items, caps_of, passing_items
 from blendrec.serving.new_user import History, read_new_user
+from blendrec.serving.pair_forms import pair_table
 from blendrec.serving.parts import Parts
 from blendrec.serving.person import folded_in
 from blendrec.serving.requests import Id, Table
@@ -24,6 +27,7 @@ from blendrec.serving.saved.folder import read_tree, write_tree
 from blendrec.serving.saved.schema import schema_keys
 from blendrec.storage import store
 from blendrec.storage.files import PathLike
+lazy from blendrec.serving.evaluating import evaluated
 lazy from blendrec.serving.update import updated
 
 NEW_USER = "new"
@@ -74,19 +78,43 @@ class Recommender(Parts):
         rows = self.training.arrived + self.waiting.count
         return Arrived(rows, rows / self.training.count, self.waiting.count)
 
-    def predict(self, pairs: Table) -> pd.DataFrame:
+    def predict(self, pairs: Table | ArrayLike, items: ArrayLike | None = None) -> pd.DataFrame:
         """Predict ratings: `user`, `item`, `prediction`, `std` and `known`, in the order given.
 
         Args:
             pairs: A DataFrame or a file with users, items and perhaps times; no time means now.
+                Or a tuple `(user, item)`, or a list or an array with a row for each pair.
                 An id with no rating is predicted from its features, or else by the biases.
+            items: One id or several. Then `pairs` is their user, or each one's.
 
-        >>> model.predict(pd.DataFrame({"user": [1, 1], "item": [10, 9999]}))["known"].tolist()
+        >>> model.predict([(1, 10), (1, 9999)])["known"].tolist()
         [True, False]
         """
-        keys, indices = requests.read_request(self.catalogue, pairs)
+        table = pair_table(self.catalogue.conventions, pairs, items)
+        keys, indices = requests.read_request(self.catalogue, table)
         with parallel.threads():
             return keys.assign(**answers.predictions(self, keys["user"], indices))
+
+    def evaluate(
+        self, test: Table, n: int | None = 10, *, options: FileOptions = DEFAULTS
+    ) -> pd.DataFrame:
+        """Score every member and blend on true ratings or events. This changes nothing.
+
+        Rating models come first, with `rmse`. Lists follow, with `ndcg`: `chance` is their blend.
+
+        Args:
+            test: Rows like those of the fit. Pairs that have a training rating are left out.
+            n: The length of the lists to score, or None to score ratings alone.
+            options: How to read a file, where the model's own ratings do not settle it.
+
+        >>> test = pd.DataFrame({"user": [1, 2], "item": [9998, 9999], "rating": [5, 2]})
+        >>> int(model.evaluate(test).set_index("model").loc["blend", "count"])
+        2
+        """
+        if n is not None:
+            requests.check_count("A list's length", n)
+        with parallel.threads():
+            return evaluated(self, test, n, options)
 
     def recommend(
         self,
@@ -240,11 +268,15 @@ class Recommender(Parts):
         write_tree(store.to_tree(whole, schema_keys), folder)
 
     @classmethod
-    def load(cls, folder: PathLike) -> Self:
+    def load(cls, folder: PathLike, families: Families | None = None) -> Self:
         """Open a `folder` that `save` or a run wrote, with this release or an earlier one.
+
+        Args:
+            families: Those of your own that it holds, as in the config: it imports no others.
 
         >>> model = blendrec.load("results/model")
         """
+        register(families or {})
         return store.from_tree(cls, read_tree(folder), schema_keys)
 
 

@@ -47,28 +47,34 @@ class RatingSteps(ABC):
     def traits(self) -> Traits:
         """What the top of the ratings shows, which decides the steps that there are."""
 
+    @property
+    @abstractmethod
+    def has_test(self) -> bool: ...
+
     @step
     def read_ratings(self) -> Step:
         data, sources = self.config.data, self.sources("data.ratings")
         return Step("reading:ratings", sources=sources, options=data.format, feedback=data.feedback)
 
-    def _read_pairs(self, function: str, key: str, options: FileOptions) -> Step:
+    def read_beside_ratings(self, function: str, key: str, options: FileOptions) -> Step:
         rated, summary = self.read_ratings()["table"], self.read_ratings()["summary"]
         sources = self.sources(key)
         return Step(function, sources=sources, options=options, rated=rated, summary=summary)
 
     @step
     def read_queries(self) -> Step:
-        return self._read_pairs("reading:queries", "data.queries", self.config.data.queries_format)
+        options = self.config.data.queries_format
+        return self.read_beside_ratings("reading:queries", "data.queries", options)
 
     @step
     def read_interactions(self) -> Step:
         options = self.config.data.interactions_format
-        return self._read_pairs("reading:pairs", "data.interactions", options)
+        return self.read_beside_ratings("reading:pairs", "data.interactions", options)
 
     @step
     def read_holdout_pairs(self) -> Step:
-        return self._read_pairs("reading:pairs", "split.file", self.config.data.queries_format)
+        options = self.config.data.queries_format
+        return self.read_beside_ratings("reading:pairs", "split.file", options)
 
     def _read_table(self, side: str, options: TableOptions) -> Step:
         sources, rated = self.sources(f"data.{side}s"), self.read_ratings()["table"]
@@ -110,7 +116,7 @@ class RatingSteps(ABC):
         """All of a split that a fit may see."""
         return {key: self.split_ratings(split)[key] for key in ("train", "extra")}
 
-    def _includes_queries(self, params: StageParams, split: str) -> bool:
+    def stage_includes_queries(self, params: StageParams, split: str) -> bool:
         return params.reads_known and includes_queries(split, self.queries_are_rated)
 
     @step
@@ -122,26 +128,55 @@ class RatingSteps(ABC):
             loads=STAGES[stage].module,
             stage=stage,
             params=params,
-            includes_queries=self._includes_queries(params, split),
+            includes_queries=self.stage_includes_queries(params, split),
             tables=self.tables(params.reads_tables),
             **self.training_rows(split),
         )
 
     def built(self, params: StageParams, split: str) -> Result:
         """If held-out pairs are among the known ones, every split has those of the final refit."""
-        shared = "test" if self._includes_queries(params, split) else split
+        shared = "test" if self.stage_includes_queries(params, split) else split
         return self.build_stage(params.stage, params.digest(), shared)["folder"]
 
     def target(self, split: str) -> Result | None:
         """The pairs that a split's models predict, without their ratings."""
         return None if split == "test" else self.split_ratings(split)["target"]
 
+    def fit_inputs(self, params: Params, split: str) -> dict[str, Any]:
+        stages = self.stages_of(params)
+        return self.training_rows(split) | {
+            "stages": {name: self.built(own, split) for name, own in stages.items()},
+            "tables": self.tables(any(own.reads_tables for own in stages.values())),
+        }
+
+    def taken(self, model: str, name: str, split: str, target: Result | None) -> Step:
+        """An outside model's file of this name, by a fit on the split's training rows."""
+        params = self.config.models[model].params
+        return Step(
+            "outside:take",
+            rule="take_outside" if name == split else "",
+            split=name,
+            sources=[params.file(model, name)],
+            options=params.format,
+            summary=self.read_ratings()["summary"],
+            train=self.split_ratings(split)["train"],
+            target=target,
+        )
+
+    def _is_loaded_again(self, model: str, split: str) -> bool:
+        """By the saved blend, by the ranking scores, or to predict a test file."""
+        if split == "test" and self.has_test:
+            return True
+        is_single = self.config.models[model].grid is None
+        return split in KEPT_SPLITS and (is_single or model in self.config.blend.members)
+
     @step
     def fit_model(self, model: str, split: str) -> Step:
         if self.traits.feedback == "events":
             raise BlendrecError(NO_RATINGS)
-        family, params, grid = self.config.models[model]
-        stages = self.stages_of(params)
+        if model in self.config.outside:
+            return self.taken(model, split, split, self.target(split))
+        family, params, *_ = self.config.models[model]
         return Step(
             "fitting:fit_model",
             rule=f"fit_{family}",
@@ -149,12 +184,9 @@ class RatingSteps(ABC):
             label=f"{model} on {split}",
             family=family,
             params=params,
-            # Only the saved blend and the ranking scores load a fitted model again.
-            keep=split in KEPT_SPLITS and (grid is None or model in self.config.blend.members),
+            keep=self._is_loaded_again(model, split),
             held_out=split != "test",
-            **self.training_rows(split),
-            stages={name: self.built(own, split) for name, own in stages.items()},
-            tables=self.tables(any(own.reads_tables for own in stages.values())),
+            **self.fit_inputs(params, split),
             target=self.target(split),
         )
 
@@ -181,10 +213,28 @@ class RatingSteps(ABC):
             scoring_truths=scoring["truths"],
         )
 
+    def fitted_members(self) -> list[str]:
+        """Those of the blend that are fitted here. Events have none."""
+        members = self.config.blend.members if self.traits.feedback == "ratings" else []
+        return [name for name in members if name not in self.config.outside]
+
+    def why_not_served(self) -> str:
+        """Empty if the blend can predict any pair."""
+        outside = [name for name in self.config.blend.members if name in self.config.outside]
+        if not outside or self.traits.feedback == "events":
+            return ""
+        return (
+            f"The blend holds outside predictions ({', '.join(outside)}), so it cannot serve other "
+            "pairs than their files have: it gives a submission and scores, but no saved model and "
+            "no lists. For those, take them out of `blend.members`."
+        )
+
     def ensemble(self, split: str) -> dict[str, Any]:
-        """The blend's fitted members, and their stages. Events have none."""
+        """The blend's fitted members, and their stages."""
+        if split == "test" and (reason := self.why_not_served()):
+            raise BlendrecError(reason)
         members, stages = {}, {}
-        for name in self.config.blend.members if self.traits.feedback == "ratings" else []:
+        for name in self.fitted_members():
             members[name] = self.fit_model(name, split)["fitted"]
             for params in self.stages_of(self.config.models[name].params).values():
                 if params.needed_to_score:

@@ -10,7 +10,7 @@ from blendrec.steps.graph import RatingSteps
 from blendrec.steps.step import Result, Step, step
 
 
-class Steps(RatingSteps):
+class ListSteps(RatingSteps):
     def suited_rankers(self) -> list[str]:
         """Those whose needs the data meets."""
         has = {
@@ -35,7 +35,7 @@ class Steps(RatingSteps):
         )
         return ranking_splits(PERIODS if by_time else 1)
 
-    def _item_features(self, split: str) -> Result | None:
+    def item_features(self, split: str) -> Result | None:
         return self.built(FeaturesParams(), split) if self.sources("data.items") else None
 
     def _titles(self) -> Result | None:
@@ -48,7 +48,7 @@ class Steps(RatingSteps):
 
     @step
     def fit_ranker(self, ranker: str, split: str) -> Step:
-        family, params, _ = self.config.rankers[ranker]
+        family, params, *_ = self.config.rankers[ranker]
         return Step(
             "ranking:fit_ranker",
             rule=f"rank_{family}",
@@ -57,24 +57,24 @@ class Steps(RatingSteps):
             family=family,
             params=params,
             train=self.index_events(split)["histories"],
-            features=self._item_features(split) if "features" in params.needs() else None,
+            features=self.item_features(split) if "features" in params.needs() else None,
         )
 
     def _fitted(self, rankers: list[str], split: str) -> dict[str, Result]:
         return {name: self.fit_ranker(name, split)["fitted"] for name in rankers}
 
-    def _panel(self, split: str) -> dict[str, Any]:
+    def panel(self, split: str) -> dict[str, Any]:
         return {
             "rankers": self._fitted(self.list_members(), split),
             "histories": self.index_events(split)["histories"],
-            "features": self._item_features(split),
+            "features": self.item_features(split),
             "repeats": self.config.recommend.repeats,
         }
 
     @step
     def gather_examples(self, split: str) -> Step:
         held_out = self.index_events(split)["held_out"]
-        return Step("list_blending:gather_examples", **self._panel(split), held_out=held_out)
+        return Step("list_blending:gather_examples", **self.panel(split), held_out=held_out)
 
     @step
     def fit_list_blend(self, split: str) -> Step:
@@ -87,7 +87,7 @@ class Steps(RatingSteps):
             are_random=not self.traits.times or self.config.split.method in ("random", "user"),
         )
 
-    def _list_blend(self, split: str) -> Result | None:
+    def list_blend(self, split: str) -> Result | None:
         """With no members, lists go by popularity."""
         return self.fit_list_blend(split)["fitted"] if self.list_members() else None
 
@@ -97,14 +97,18 @@ class Steps(RatingSteps):
         by_time = method == "time" or (method == "auto" and self.traits.times)
         return RANKING if by_time or self.queries_are_rated else "holdout"
 
+    def other_rankers(self, split: str) -> dict[str, Result]:
+        """Those that are scored, but not blended."""
+        others = [name for name in self.suited_rankers() if name not in self.list_members()]
+        return self._fitted(others, split)
+
     @step
     def score_ranking(self) -> Step:
-        others = [name for name in self.suited_rankers() if name not in self.list_members()]
         return Step(
             "list_scoring:score_ranking",
-            blend=self._list_blend(RANKING),
-            **self._panel(RANKING),
-            others=self._fitted(others, RANKING),
+            blend=self.list_blend(RANKING),
+            **self.panel(RANKING),
+            others=self.other_rankers(RANKING),
             held_out=self.index_events(RANKING)["held_out"],
             **self.ensemble(self._rating_split()),
             tables=self.tables(),
@@ -117,8 +121,7 @@ class Steps(RatingSteps):
 
     def _recipe(self) -> dict[str, Any]:
         """The settings with which an update fits the members again, as plain values."""
-        config, data = self.config, self.config.data
-        members = config.blend.members if self.traits.feedback == "ratings" else []
+        config, data, members = self.config, self.config.data, self.fitted_members()
         formats = {"user": data.users_format, "item": data.items_format}
         return {
             "models": {x: config.models[x].params.model_dump(mode="json") for x in members},
@@ -132,17 +135,17 @@ class Steps(RatingSteps):
 
     @step
     def save_model(self) -> Step:
-        has_ratings = self.traits.feedback == "ratings"
+        has_ratings, ensemble = self.traits.feedback == "ratings", self.ensemble("test")
         return Step(
             "recommending:assemble",
             summary=self.read_ratings()["summary"],
             titles=self._titles(),
             blend=self.fit_blend()["fitted"] if has_ratings else None,
             score=self.fit_blend()["score"] if has_ratings else self.score_ranking()["summary"],
-            **self.ensemble("test"),
+            **ensemble,
             tables=self.tables(),
             **self.training_rows("test"),
-            list_blend=self._list_blend("test"),
-            **self._panel("test"),
+            list_blend=self.list_blend("test"),
+            **self.panel("test"),
             recipe=self._recipe(),
         )

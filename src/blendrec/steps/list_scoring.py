@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from blendrec.blend.ensemble import Ensemble
+from blendrec.blend.fitting import Blend
 from blendrec.blend.lists.blend import ListBlend
 from blendrec.blend.lists.panel import Panel
-from blendrec.blend.lists.scoring import Judges, lists_of, ranking_table
+from blendrec.blend.lists.scoring import Judges, lists_of, ranking_scores, score_test_lists
 from blendrec.blend.lists.top import Lister, Predict
 from blendrec.data.attributes import Attributes
 from blendrec.data.dataset import Dataset
@@ -31,9 +32,15 @@ MANY_REPEATS = 0.1
 SHOWN_USERS, SHOWN_ITEMS = 5, 10
 
 
-def _report_repeats(held_out: Relevant, histories: Histories) -> None:
-    share = held_out.are_repeats(histories).mean() if len(held_out) else 0
-    if share >= MANY_REPEATS:
+def _report(table: pd.DataFrame, lister: Lister, held_out: Relevant) -> None:
+    if len(table):
+        brief = table[["order", "ndcg", "recall", "coverage", "users", "ndcg_new", "users_new"]]
+        text = brief.to_string(index=False, na_rep="")
+        log.info("Lists of %d, on the %s:\n%s", table["n"][0], table["rows"][0], text)
+    else:
+        log.info("No held-out item is both new to its user and liked, so no list is scored.")
+    share = held_out.are_repeats(lister.histories).mean() if len(held_out) else 0
+    if share >= MANY_REPEATS and not lister.panel.repeats:
         log.warning(
             "%.0f%% of the held-out pairs repeat what the user already had. Lists leave those out, "
             "and the scores ignore them. To recommend them, set `recommend.repeats` (--repeats).",
@@ -96,18 +103,46 @@ def score_ranking(
     if members:
         predict = partial(Ensemble.of(members, stages).average, error=data.train.spread)
         liked = like_threshold(data.train.values, like)
-        rows += f" above {liked:g}"
     panel = Panel.of(rankers, histories, item_features(features), repeats)
     lister = Lister(histories, panel, blend or ListBlend.of_one(), liked)
     judges = Judges.of(lister, held_out)
-    table = ranking_table(lister, predict, panel.rankers | dict(others), judges, n, rows)
-    brief = table[["order", "ndcg", "recall", "coverage", "users", "ndcg_new", "users_new"]]
-    log.info("Lists of %d, on the %s:\n%s", n, rows, brief.to_string(index=False, na_rep=""))
-    if not repeats:
-        _report_repeats(held_out, histories)
+    scores = ranking_scores(lister, predict, panel.rankers | dict(others), judges, n, rows)
+    _report(scores.table, lister, held_out)
     summary = {
         "blend": lister.blend.describe(),
-        "table": json.loads(table.to_json(orient="records")),
+        "table": json.loads(scores.table.to_json(orient="records")),
         "shown": _shown(lister, predict, judges, data, titles),
     }
-    return {"table": table, "summary": summary}
+    return scores._asdict() | {"summary": summary}
+
+
+def score_on_test(
+    blend: ListBlend | None,
+    rankers: Mapping[str, FittedRanker],
+    others: Mapping[str, FittedRanker],
+    histories: Histories,
+    features: BuiltStage | None,
+    repeats: bool,
+    rating_blend: Blend | None,
+    members: Mapping[str, Predictor],
+    stages: Mapping[str, BuiltStage],
+    tables: Mapping[str, Attributes],
+    train: pd.DataFrame,
+    extra: PairTable,
+    truth: pd.DataFrame,
+    about: Json,
+    like: float | None,
+    n: int,
+) -> Outputs:
+    """The lists of the saved model, and of the rankers that it does not hold."""
+    data, predict, liked = Dataset.of(train, extra, tables=tables), None, None
+    if rating_blend:
+        predict = partial(Ensemble.of(members, stages).blended, rating_blend)
+        liked = like_threshold(data.train.values, like)
+    panel = Panel.of(rankers, histories, item_features(features), repeats)
+    lister = Lister(histories, panel, blend or ListBlend.of_one(), liked)
+    held_out = Relevant.of(truth, data.listed["user"], data.listed["item"])
+    scored = panel.rankers | dict(others)
+    scores = score_test_lists(lister, predict, scored, held_out, n, about["rows"])
+    _report(scores.table, lister, held_out)
+    return scores._asdict()

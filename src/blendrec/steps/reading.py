@@ -3,7 +3,8 @@
 import pandas as pd
 
 from blendrec.data.ids import Ids, stack_pairs
-from blendrec.data.matching import check_file, check_table
+from blendrec.data.matching import check_file, check_table, ids_of
+from blendrec.evaluation.unseen import unseen_rows
 from blendrec.ratings import FEATURE
 from blendrec.reading.attributes import read_attributes
 from blendrec.reading.conventions import Conventions
@@ -12,6 +13,8 @@ from blendrec.reading.opening import Input
 from blendrec.reading.options import Feedback, FileOptions, TableOptions
 from blendrec.reading.pairs import PairsFile, read_pairs
 from blendrec.reading.ratings import read_ratings
+from blendrec.reading.sample import read_sample
+from blendrec.reading.updates import read_test
 from blendrec.runtime.progress import log
 from blendrec.steps.step import Json, Outputs, PairTable
 
@@ -30,7 +33,7 @@ def _checked(
     name = name if isinstance(source, pd.DataFrame) else str(source)
     skipped = ", ".join(f"{count:,} {reason}" for reason, count in read.skipped.items())
     log.info("%s: %s pairs. Skipped rows: %s.", name, f"{len(read.pairs):,}", skipped or 0)
-    check_file(name, read.pairs, rated)
+    check_file(name, read.pairs, ids_of(rated))
     return read
 
 
@@ -50,6 +53,28 @@ def queries(sources: list[Input], options: FileOptions, rated: PairTable, summar
         read = _checked("rated_queries", sources[0], options, rated, summary)
         _report_lacking(read.pairs, Conventions(**summary["conventions"]))
     return {"table": read.pairs, "layout": {"kaggle_header": read.kaggle_header}}
+
+
+def sample(
+    sources: list[Input], options: FileOptions, queries_options: FileOptions, summary: Json
+) -> Outputs:
+    """`sources` are the sample and the queries."""
+    conventions = Conventions(**summary["conventions"])
+    read = read_sample(sources[0], options, sources[1], queries_options, conventions)
+    layout = {"header": read.header, "place": read.place}
+    return {"table": read.cells.assign(row=read.rows), "layout": layout}
+
+
+def test(sources: list[Input], options: FileOptions, rated: PairTable, summary: Json) -> Outputs:
+    """Models read `target`, which has no ratings; only scoring reads `truth`."""
+    conventions = Conventions(**summary["conventions"])
+    table = read_test(sources[0], options, conventions, summary["feedback"] == "events")
+    name = "test" if isinstance(sources[0], pd.DataFrame) else str(sources[0])
+    check_file(name, table, ids_of(rated))
+    truth, rows = unseen_rows(table, rated)
+    log.info("%s: %s rows, which are only scored.", name, f"{len(truth):,}")
+    target = truth.drop(columns="rating", errors="ignore")
+    return {"truth": truth, "target": target, "about": {"rows": rows}}
 
 
 def pairs(sources: list[Input], options: FileOptions, rated: PairTable, summary: Json) -> Outputs:

@@ -14,7 +14,7 @@ from blendrec.storage.files import read_json
 
 def _read_csv(path: Path) -> pd.DataFrame:
     """A model may be named `NA` or `007`."""
-    names = dict.fromkeys(["model", "best_member", "term"], str)
+    names = dict.fromkeys(["model", "other", "order", "best_member", "term"], str)
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
 
 

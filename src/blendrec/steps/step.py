@@ -85,14 +85,14 @@ def upstream(results: Iterable[Result]) -> list[Step]:
     return list(order)
 
 
-def compute(wanted: Result) -> Any:
-    """Run the steps in memory, and keep each result only until its last reader has run."""
-    steps = upstream([wanted])
-    readers = Counter([wanted, *(result for own in steps for result in own.inputs)])
+def compute(wanted: Any) -> Any:
+    """A result, or lists and dicts of them. Others are dropped once their last reader has run."""
+    steps = upstream(results_in(wanted))
+    readers = Counter([*results_in(wanted), *(result for own in steps for result in own.inputs)])
     values: dict[Result, Any] = {}
     for own in steps:
         outputs = resolve_name(own.function)(**with_results(own.arguments, values.__getitem__))
         readers.subtract(own.inputs)
         values |= {own[key]: outputs.pop(key) for key in list(outputs)}
         values = {result: value for result, value in values.items() if readers[result]}
-    return values[wanted]
+    return with_results(wanted, values.__getitem__)

@@ -14,6 +14,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from blendrec.errors import BlendrecError
 from blendrec.settings import Settings
 from blendrec.storage.files import PathLike, atomic
 
@@ -65,7 +66,10 @@ def encode(tree: Any) -> tuple[bytes, dict[str, np.ndarray]]:
 
     def refer(array: Any) -> dict[str, str]:
         if not isinstance(array, np.ndarray):
-            raise TypeError(f"A {type(array).__name__} cannot be stored.")
+            raise BlendrecError(
+                f"A fitted model cannot hold a {type(array).__name__}, since nothing is pickled. "
+                "Keep NumPy arrays, JSON values, settings, and dicts and dataclasses of these."
+            )
         name = names.setdefault(id(array), f"{len(arrays)}.npy")
         arrays[name] = array
         return {ARRAY: name}

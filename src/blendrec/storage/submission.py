@@ -1,7 +1,7 @@
 """Writing one prediction per query row, for a program to read."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -16,30 +16,33 @@ BLOCK_ROWS = 1 << 20
 
 
 class Submission(NamedTuple):
-    """`pairs`' `id` under `kaggle_header`, or else `user,item,prediction`."""
-
-    pairs: pd.DataFrame
+    keys: pd.DataFrame  # Every column but the predictions'.
     predictions: np.ndarray
-    kaggle_header: Sequence[str] | None
+    header: Sequence[str]  # Empty for none.
+    place: int  # Of the predictions among the columns.
+
+    @classmethod
+    def of(cls, pairs: pd.DataFrame, predictions: np.ndarray, header: Sequence[str] | None) -> Self:
+        """`pairs`' `id` under a Kaggle `header`, or else `user,item,prediction`."""
+        keys = ["id"] if header else ["user", "item"]
+        return cls(pairs[keys], predictions, header or [*keys, "prediction"], len(keys))
 
     def save(self, path: PathLike) -> None:
-        pairs, predictions, kaggle_header = self
+        keys, predictions, header, place = self
         usable = int(np.isfinite(predictions).sum())
-        if not len(pairs) == len(predictions) == usable:
+        if not len(keys) == len(predictions) == usable:
             raise BlendrecError(
-                f"{path} needs a finite prediction for each of {len(pairs):,} query rows, "
+                f"{path} needs a finite prediction for each of {len(keys):,} query rows, "
                 f"and got {usable:,} among {len(predictions):,}."
             )
-        header = pa.array(kaggle_header or ["user", "item", "prediction"])
-        ids = pairs[["id"] if kaggle_header else ["user", "item"]]
-        table = pa.Table.from_pandas(ids, preserve_index=False).append_column("", [predictions])
+        table = pa.Table.from_pandas(keys, preserve_index=False).append_column("", [predictions])
         with atomic(path) as partial, partial.open("wb") as file:
-            file.write(",".join(csv_fields(header).to_pylist()).encode() + b"\n")
+            if header:
+                file.write(",".join(csv_fields(pa.array(header)).to_pylist()).encode() + b"\n")
             for block in table.to_batches(BLOCK_ROWS):
-                *keys, values = block.columns
-                rows = pc.binary_join_element_wise(
-                    *map(csv_fields, keys), values.cast(pa.string()), ","
-                )
+                fields = [csv_fields(own) for own in block.columns[:-1]]
+                fields.insert(place, block.columns[-1].cast(pa.string()))
+                rows = pc.binary_join_element_wise(*fields, ",")
                 text = pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")
                 file.write(text[0].as_buffer())
                 file.write(b"\n" if len(rows) else b"")

@@ -4,14 +4,14 @@ import ast
 import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib.util import resolve_name
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 from blendrec.storage.files import PathLike
 
 _SOURCES = Path(__file__).parents[2]
 
-TABLES = {"blendrec", "blendrec.models", "blendrec.stages", "blendrec.blend"}
+TABLES = {"blendrec", "blendrec.models", "blendrec.rankers", "blendrec.stages", "blendrec.blend"}
 """These only list other modules, so a new line in them changes no result."""
 
 
@@ -47,12 +47,47 @@ def _our_files(modules: Iterable[str]) -> set[Path]:
     return {path for path in map(_source, ours) if path}
 
 
+def _imports_of(path: Path, source: bytes) -> Iterator[str]:
+    """Outside blendrec, relative imports only need to resolve to something that is not ours."""
+    is_ours = path.is_relative_to(_SOURCES / "blendrec")
+    folders = path.parent.relative_to(_SOURCES).parts if is_ours else ["_"] * len(path.parts)
+    try:
+        return _imported(ast.parse(source).body, package=".".join(folders))
+    except SyntaxError:  # A user's package may hold a file that it never imports.
+        return iter(())
+
+
 @cache
 def _read(path: Path) -> tuple[bytes, set[Path]]:
     source = path.read_bytes()
-    folders = path.parent.relative_to(_SOURCES).parts if path.is_relative_to(_SOURCES) else ()
-    imported = _imported(ast.parse(source).body, package=".".join(folders))
-    return hashlib.sha256(source).digest(), _our_files(imported)
+    return hashlib.sha256(source).digest(), _our_files(_imports_of(path, source))
+
+
+def _files_under(path: Path) -> set[Path]:
+    """Those of the package or the module that is found at this path, less its suffix."""
+    return {own for own in (*path.rglob("*.py"), path.with_suffix(".py")) if own.is_file()}
+
+
+def _with_neighbours(file: Path) -> set[Path]:
+    """And the modules and packages in its folder that it imports, directly or not."""
+    seen, pending = set[Path](), {file}
+    while pending:
+        seen |= pending
+        names = {x.partition(".")[0] for own in pending for x in _imports_of(own, own.read_bytes())}
+        pending = {*_files_under(file.parent / name) for name in names - {"blendrec"}} - seen
+    return seen
+
+
+@cache
+def own_code(module: str) -> list[Path]:
+    """The files behind a user's family, from its file or its module. A package counts whole."""
+    if module.endswith(".py"):
+        return sorted(_with_neighbours(Path(module)))
+    spec = find_spec(module.partition(".")[0]) if module else None
+    if spec is None or spec.name == "blendrec":
+        return []
+    places = spec.submodule_search_locations or [str(spec.origin).removesuffix(".py")]
+    return sorted({*_files_under(Path(place)) for place in places})
 
 
 @cache

@@ -12,6 +12,7 @@ from pathlib import Path
 from blendrec.config import Config
 from blendrec.errors import BlendrecError
 from blendrec.reading.parts import files_of
+from blendrec.runtime.registry import Entry
 from blendrec.workflow.inputs import FILE_KEYS, user_files
 from blendrec.workflow.places import RESULTS, RuleFiles, existing
 
@@ -26,6 +27,11 @@ def _inputs(config: Config, config_files: Iterable[str]) -> Iterator[tuple[str, 
     for key in FILE_KEYS:
         with suppress(BlendrecError):  # A missing file stops only the runs that need it.
             yield from ((f"`{key}`", Path(path)) for path in user_files(config, key))
+    for name in config.outside:
+        yield from ((f"`models.{name}`", path) for path in config.models[name].params.files())
+    for name, target in config.families.items():
+        if file := Entry(target).file:
+            yield f"`families.{name}`", file
 
 
 def spare_inputs(rules: Collection[RuleFiles], config: Config, config_files: Iterable[str]) -> None:

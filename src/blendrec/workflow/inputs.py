@@ -20,6 +20,8 @@ KAGGLE_FILES = "data/data_train.csv", "data/sampleSubmission.csv"
 FILE_KEYS = (
     "data.ratings",
     "data.queries",
+    "data.sample",
+    "data.test",
     "data.interactions",
     "data.users",
     "data.items",

@@ -11,7 +11,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, get_type_hints
 
-from blendrec import parallel
+from blendrec import families, parallel
 from blendrec.errors import ERROR_PREFIX, BlendrecError
 from blendrec.runtime.memory import peak_memory
 from blendrec.runtime.progress import log
@@ -77,6 +77,8 @@ def _arguments(function: Any, job: dict[str, Any], sources: list[str]) -> dict[s
             arguments["sources"] = sources
         else:
             arguments[name] = store.from_tree(hints[name], value)
+    if "journal" in job:
+        arguments["journal"] = Path(job["journal"])
     return arguments
 
 
@@ -84,6 +86,7 @@ def run_step(snakemake: Any) -> None:
     """`params.job` is from `Wiring.job`. The record is written last, after success."""
     with logged(snakemake), parallel.threads(snakemake.threads):
         job = json.loads(snakemake.params.job)
+        families.restore(snakemake.params.families)
         function, started = resolve_name(job["function"]), time.perf_counter()
         outputs = function(**_arguments(function, job, snakemake.params.sources))
         facts = outputs.pop("record", {})

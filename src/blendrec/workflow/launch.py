@@ -11,8 +11,10 @@ from typing import Any
 
 import yaml
 
-from blendrec.config import Config, merged, preset_files, read_yaml
+from blendrec.config import Config, preset_files, read_yaml
 from blendrec.errors import BlendrecError
+from blendrec.runtime.registry import Entry
+from blendrec.settings import merged
 from blendrec.storage.files import atomic
 from blendrec.workflow.console import run_snakemake
 from blendrec.workflow.guards import CONFIG_VARIABLE
@@ -35,6 +37,9 @@ def _file_settings(config: Mapping[str, Any]) -> dict[str, Any]:
     for section, name in (key.split(".") for key in FILE_KEYS):
         paths = getattr(getattr(checked, section), name)
         files.setdefault(section, {})[name] = paths and _absolute(paths)
+    folders = {name: _absolute(checked.models[name].params.folder) for name in checked.outside}
+    files["models"] = {name: {"folder": own} for name, own in folders.items()}
+    files["families"] = {x: Entry(own).anchored().target for x, own in checked.families.items()}
     return files
 
 

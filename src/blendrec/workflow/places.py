@@ -7,6 +7,7 @@ from typing import NamedTuple
 from blendrec.storage.files import MODEL_FILES
 
 RESULTS = Path("results")
+NOTES = Path(".snakemake/blendrec")  # What is kept between runs, and is no job's output.
 
 
 class RuleFiles(NamedTuple):

@@ -11,7 +11,8 @@ from blendrec.paper.rows import BLENDS, MODELS
 from blendrec.reading.traits import Traits
 from blendrec.report import TEMPLATES
 from blendrec.settings import validate
-from blendrec.steps.list_graph import Steps
+from blendrec.steps.graph import NO_RATINGS
+from blendrec.steps.score_graph import SCORED, Steps
 from blendrec.steps.step import Result, Step, results_in, step, upstream
 from blendrec.workflow.fingerprint import file_hash
 from blendrec.workflow.inputs import user_files
@@ -43,44 +44,74 @@ class Plan(Steps):
     def target(self, split: str) -> Result | None:
         return self.read_queries()["table"] if split == "test" else super().target(split)
 
-    def main_results(self) -> list[Result]:
-        submission = [self.write_submission()["submission"]] if self.config.data.queries else []
-        published = self.save_model(), self.recommend_items(), self.find_similar_items()
-        tables = [self.write_leaderboard()["table"]] if self.traits.feedback == "ratings" else []
-        tables.append(self.score_ranking()["table"])
-        return submission + tables + [own["published"] for own in published]
+    @property
+    def has_test(self) -> bool:
+        return self.config.data.test is not None
 
-    def _holdout(self, models: list[str]) -> dict[str, Any]:
-        truth = self.split_ratings("holdout")["truth"]
-        return {"predictions": self.predictions(models, "holdout"), "truth": truth}
+    def score_tables(self) -> list[Step]:
+        of_ratings, of_lists = self.traits.feedback == "ratings", not self.why_not_served()
+        wanted = {
+            self.write_leaderboard: of_ratings,
+            self.score_ranking: of_lists,
+            self.score_test: of_ratings and self.has_test,
+            self.score_test_lists: of_lists and self.has_test,
+        }
+        return [describe() for describe, is_wanted in wanted.items() if is_wanted]
+
+    def main_results(self) -> list[Result]:
+        results = [own["table"] for own in self.score_tables()]
+        if self.config.data.queries or self.config.data.sample:
+            results.insert(0, self.write_submission()["submission"])
+        if not self.why_not_served():
+            published = self.save_model(), self.recommend_items(), self.find_similar_items()
+            results += [own["published"] for own in published]
+        if self.config.searches:
+            results.append(self.write_tuned()["config"])
+        return results
+
+    @step
+    def read_sample(self) -> Step:
+        data = self.config.data
+        if data.sample is None or data.queries is None:
+            raise BlendrecError("It takes both `data.sample` (--sample) and `data.queries`.")
+        return Step(
+            "reading:sample",
+            sources=self.sources("data.sample") + self.sources("data.queries"),
+            options=data.sample_format,
+            queries_options=data.queries_format,
+            summary=self.read_ratings()["summary"],
+        )
 
     @step
     def write_submission(self) -> Step:
         if self.config.data.queries is None:
             raise BlendrecError("A submission needs pairs: set `data.queries`, or give --queries.")
+        sample = self.read_sample() if self.config.data.sample else None
         return Step(
             "blending:submit",
             blend=self.fit_blend()["fitted"],
             predictions=self.predictions(self.config.blend.members, "test"),
             queries=self.read_queries()["table"],
-            layout=self.read_queries()["layout"],
+            layout=(sample or self.read_queries())["layout"],
+            sample=sample["table"] if sample else None,
         )
 
     @step
-    def write_leaderboard(self) -> Step:
-        models = self.config.leaderboard
-        return Step(
-            "evaluating:rank_models",
-            **self._holdout(models),
-            records={name: self.fit_model(name, "holdout")["record"] for name in models},
-            blend=self.fit_blend()["score"],
-            blend_record=self.fit_blend()["record"],
-        )
+    def export_split(self, split: str) -> Step:
+        if self.traits.feedback == "events":
+            raise BlendrecError(NO_RATINGS)
+        target = self.read_test()["target"] if split == SCORED else self.target(split)
+        train = self.split_ratings("test" if split == SCORED else split)["train"]
+        return Step("outside:export", train=train, target=target)
 
-    @step
-    def cross_validate(self) -> Step:
-        held_out = self.held_out(self.config.cv, self.config.split.fold_names())
-        return Step("evaluating:cross_validate", **held_out)
+    def exports(self) -> list[Result]:
+        """Every split that the main results and the report need an outside model's file for."""
+        splits = {"holdout", *self.config.blend_splits()}
+        splits |= {"test"} if self.config.data.queries else set()
+        splits |= {SCORED} if self.has_test else set()
+        if self.config.sections.report.cv:
+            splits |= {*self.config.split.fold_names(), *self.inner_folds().values()}
+        return [self.export_split(split)["pairs"] for split in sorted(splits)]
 
     @step
     def recommend_items(self) -> Step:
@@ -124,7 +155,7 @@ class Plan(Steps):
             raise BlendrecError(f"This config has none of the paper's models. {USE_THE_PRESET}")
         compared = self.config.sections.compare.blends()
         blends = [self.score_blender(*key)["score"] for key in compared if key in BLENDS]
-        return Step("paper:table", blends=blends, **self._holdout(models))
+        return Step("paper:table", blends=blends, **self.on_holdout(models))
 
     @step
     def draw_paper_figure(self) -> Step:
@@ -133,21 +164,22 @@ class Plan(Steps):
             raise BlendrecError(f"`paper.sweep` names no models to draw. {USE_THE_PRESET}")
         points = []
         for name in self.config.sweep:
-            family, params, grid = self.config.models[name]
+            family, params, grid, _ = self.config.models[name]
             rank = getattr(params, "rank", None)
             if not isinstance(rank, int):
                 raise BlendrecError(f"In `paper.sweep`, `{name}` has no number for its `rank`.")
             series = (grid or family).removesuffix("_rank")
             points.append({"model": name, "series": series, "rank": rank})
-        return Step("paper:figure", points=points, **self._holdout(self.config.sweep))
+        return Step("paper:figure", points=points, **self.on_holdout(self.config.sweep))
 
     def _ratings_shown(self) -> dict[str, Any]:
         if self.traits.feedback == "events":
             return {"predictions": {}, "truth": None, "tables": {}}
-        shown = self._holdout(self.config.leaderboard)
+        shown = self.on_holdout(self.config.leaderboard)
         shown["predictions"]["blend"] = self.fit_blend()["predictions"]
         shown["tables"] = {
             "leaderboard": self.write_leaderboard()["table"],
+            "differences": self.write_leaderboard()["differences"],
             "weights": self.fit_blend()["weights"],
         }
         if self.config.sections.report.cv:
@@ -158,6 +190,11 @@ class Plan(Steps):
     def write_report(self) -> Step:
         """It reads the record of every step behind it, and so shows no leftover of another run."""
         shown = self._ratings_shown()
+        if self.has_test:
+            names = {"score_test": "test", "score_test_lists": "test_lists"}
+            scored = (own for own in self.score_tables() if own.name in names)
+            shown["tables"] |= {names[own.name]: own["table"] for own in scored}
+        shown["tables"]["list_differences"] = self.score_ranking()["differences"]
         shown["summary"] = self.read_ratings()["summary"]
         shown["lists"] = self.score_ranking()["summary"]
         read = results_in(shown) + self.main_results()

@@ -1,12 +1,14 @@
 """What a job asks a cluster for, and refusing models that cannot fit in memory."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from blendrec.data.splits import PERIODS
 from blendrec.errors import BlendrecError
+from blendrec.evaluation.differences import MOST_MODELS
 from blendrec.models.base import Params
 from blendrec.rankers.base import RankerParams
 from blendrec.reading.parts import files_of
@@ -15,6 +17,7 @@ from blendrec.runtime.memory import MIB, memory_limit, own_limit, require_memory
 from blendrec.runtime.slurm import Destination, largest_node
 from blendrec.stages.base import StageParams
 from blendrec.storage.files import read_json
+from blendrec.tuning.space import Budget
 
 DATA = Path("results/data")
 START = Cost(bytes=2.2e9, seconds=120)
@@ -80,6 +83,17 @@ def model_cost(params: Params) -> Cost:
     own = params.cost(data_shape())
     held = sum(stage_cost(stage).bytes for stage in params.stages().values())
     return Cost(own.bytes + held, own.seconds)
+
+
+def differences_cost(models: int) -> Cost:
+    return Cost(16 * min(models, MOST_MODELS) * data_shape().users, 0)
+
+
+def search_cost(trials: Sequence[Cost], budget: Budget) -> Cost:
+    """As if each trial were the dearest of these, and were fitted on every period of the lists."""
+    each = PERIODS * max(own.seconds for own in trials)
+    seconds = min(budget.trials * each, 60 * (budget.minutes or math.inf) + each)
+    return Cost(max(own.bytes for own in trials), seconds)
 
 
 def job_limit(on_cluster: bool, destination: Destination = DEFAULT_PARTITION) -> float:

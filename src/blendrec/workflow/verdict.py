@@ -5,7 +5,6 @@ It decides which jobs there are, so it cannot be a job. It is kept beside Snakem
 
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from blendrec.config import DataSettings
@@ -13,17 +12,16 @@ from blendrec.reading.traits import Traits
 from blendrec.storage.files import read_json, write_json
 from blendrec.workflow.fingerprint import code_hash
 from blendrec.workflow.inputs import contents
+from blendrec.workflow.places import NOTES
 lazy from blendrec.data.resemblance import judge_queries
 lazy from blendrec.reading.feedback import look_at
 lazy from blendrec.reading.pairs import is_kaggle_layout, read_pairs
 lazy from blendrec.reading.ratings import read_ratings
 
-KEPT = Path(".snakemake/blendrec")
-
 
 def _kept(name: str, given: list[str], work_out: Callable[[], Any]) -> Any:
     """A JSON value that is worked out again only when `given` or the code changes."""
-    path, given = KEPT / f"{name}.json", [*given, code_hash(__name__)]
+    path, given = NOTES / f"{name}.json", [*given, code_hash(__name__)]
     with suppress(FileNotFoundError):
         if (kept := read_json(path))["given"] == given:
             return kept["found"]

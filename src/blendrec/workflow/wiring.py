@@ -12,11 +12,15 @@ from typing import Any
 
 from blendrec.config import WORKFLOW
 from blendrec.steps.step import Result, Step, results_in, with_results
-from blendrec.workflow.fingerprint import code_hash
+from blendrec.workflow.fingerprint import code_hash, own_code
 from blendrec.workflow.inputs import contents
-from blendrec.workflow.places import RuleFiles
+from blendrec.workflow.places import NOTES, RuleFiles
 
 SCRIPT = WORKFLOW / "workflow/scripts/run_step.py"
+
+
+def _digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:16]
 
 
 class Wiring:
@@ -51,14 +55,19 @@ class Wiring:
             if "sources" in settings:
                 settings["content"] = contents(settings.pop("sources"))
             text = json.dumps(settings, sort_keys=True, default=lambda x: x.model_dump(mode="json"))
+            code = step.function.partition(":")[0], step.loads, *own_code(step.loads)
             job = {
                 "step": [step.name, dict(sorted(step.wildcards.items()))],
                 "function": step.function,
                 "settings": json.loads(text),
                 "inputs": with_results(inputs, self.path),
-                "code": code_hash(SCRIPT, step.function.partition(":")[0], step.loads),
+                "code": code_hash(SCRIPT, *code),
             }
             earlier = [self.job(source)["lineage"] for source, _ in step.inputs]
-            text = json.dumps([job, self.rules[step.rule].outputs, earlier])
-            self._jobs[step] = job | {"lineage": hashlib.sha256(text.encode()).hexdigest()[:16]}
+            if "budget" in settings:  # With another budget, the job goes on from what it has done.
+                rest = job | {"settings": job["settings"] | {"budget": None}}
+                job["journal"] = f"{NOTES}/searches/{_digest(rest, earlier)}.json"
+            self._jobs[step] = job | {
+                "lineage": _digest(job, self.rules[step.rule].outputs, earlier)
+            }
         return self._jobs[step]

@@ -10,6 +10,7 @@ import pandas as pd
 from blendrec.arrays import Floats
 from blendrec.blend.lists.blend import ListBlend
 from blendrec.blend.lists.top import Lister, Predict, as_rows, top_lists
+from blendrec.evaluation.differences import Scores, ndcg_differences
 from blendrec.evaluation.lists import margin, user_scores, variety
 from blendrec.evaluation.relevant import Relevant
 from blendrec.kernels.sparse import Rows
@@ -76,33 +77,38 @@ def _scores(
     return row, each
 
 
-def ranking_table(
+def scores_alone(
+    lister: Lister, rankers: dict[str, FittedRanker], judges: Judges, n: int
+) -> tuple[dict[str, Any], Floats]:
+    """Of one ranker, or with none, of popularity."""
+    panel = replace(lister.panel, rankers=rankers)
+    return _scores(replace(lister, panel=panel, blend=ListBlend.of_one(*rankers)), None, judges, n)
+
+
+def ranking_scores(
     lister: Lister,
     predict: Predict | None,
     rankers: Mapping[str, FittedRanker],
     judges: Judges,
     n: int,
     rows: str,
-) -> pd.DataFrame:
+) -> Scores:
     """The blend's orders, and then the others, best first. `rows` says what was held out.
 
     `behind` is the nDCG of the order `chance` less this one's, on the same users.
     """
+    if lister.liked is not None:
+        rows += f" above {lister.liked:g}"
     if not len(judges.known) + len(judges.new):
-        return pd.DataFrame(columns=COLUMNS)
-
-    def alone(chosen: dict[str, FittedRanker]) -> tuple[dict[str, Any], Floats]:
-        panel = replace(lister.panel, rankers=chosen)
-        return _scores(
-            replace(lister, panel=panel, blend=ListBlend.of_one(*chosen)), None, judges, n
-        )
-
+        return Scores(pd.DataFrame(columns=COLUMNS), ndcg_differences({}, rows))
     found = {("chance", "blend"): _scores(lister, predict, judges, n)}
     if predict:
         few = judges.first(1 + MOST_PAIRS // lister.histories.n_items)
         found["rating", "blend"] = _scores(lister, predict, few, n, "rating")
-    others = {(name, own.family): alone({name: own}) for name, own in rankers.items()}
-    others["popularity", "popularity"] = alone({})
+    others = {
+        (x, own.family): scores_alone(lister, {x: own}, judges, n) for x, own in rankers.items()
+    }
+    others["popularity", "popularity"] = scores_alone(lister, {}, judges, n)
     found |= sorted(others.items(), key=lambda item: -item[1][0].get("ndcg", 0))
     table, blends = [], found["chance", "blend"][1]
     for (name, family), (row, each) in found.items():
@@ -111,4 +117,18 @@ def ranking_table(
             mean, half = gaps.mean(), margin(gaps)
             row |= {"behind": mean, "behind_low": mean - half, "behind_high": mean + half}
         table.append(row | {"order": name, "family": family, "n": n, "rows": rows})
-    return pd.DataFrame(table, columns=COLUMNS)
+    paired = {name: each for (name, _), (_, each) in found.items() if len(each) == len(blends)}
+    return Scores(pd.DataFrame(table, columns=COLUMNS), ndcg_differences(paired, rows))
+
+
+def score_test_lists(
+    lister: Lister,
+    predict: Predict | None,
+    rankers: Mapping[str, FittedRanker],
+    held_out: Relevant,
+    n: int,
+    rows: str,
+) -> Scores:
+    """On every user of a test file, and not on a sample."""
+    judges = Judges.of(lister, held_out, most=len(held_out))
+    return ranking_scores(lister, predict, rankers, judges, n, rows)
