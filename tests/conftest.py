@@ -4,8 +4,18 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from blendrec.families import TABLES
+
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def forget_own_families():
+    yield
+    for table in TABLES.values():
+        for name in [name for name, entry in table.items() if entry.is_own]:
+            del table[name]
 
 
 @pytest.fixture(scope="session")

@@ -30,6 +30,12 @@ BIASES_ONLY = {
 }
 
 
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
 def copy_tree(folder):
     """A copy of the package and the workflow to edit."""
     for name in "src", "workflow", "envs", "presets", "profiles":

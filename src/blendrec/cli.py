@@ -49,7 +49,7 @@ def _run(args: argparse.Namespace) -> int:
     if args.repeats:
         config = merged(config, {"recommend": {"repeats": True}})
     config = merged(config, {"data": given | {"format": _given_options(args)}})
-    targets = ["all", *(f"results/{name}" for name in args.also)]
+    targets = [*([] if args.only else ["all"]), *(f"results/{x}" for x in args.only + args.also)]
     cores = args.cores or usable_cores()
     status = run_workflow(config, args.out, cores, targets + args.snakemake, args.config)
     if not status and not args.snakemake:
@@ -166,6 +166,8 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--cores", metavar="N", type=_count, help="Default: all.")
     more = "A further result to make, such as report.html or cv.csv."
     run.add_argument("--also", metavar="NAME", action="append", default=[], help=more)
+    alone = "A result to make in place of the usual ones, such as test/leaderboard.csv or export."
+    run.add_argument("--only", metavar="NAME", action="append", default=[], help=alone)
 
     inspect = command("inspect", _inspect, "Show how a file of ratings or events is read.")
     inspect.add_argument("file", metavar="FILE")

@@ -10,7 +10,10 @@ import pytest
 import blendrec
 
 METHODS = "predict", "recommend", "recommend_arrays", "similar", "update", "fold_in", "save"
-CALLS = [blendrec.fit, blendrec.load, *(getattr(blendrec.Recommender, name) for name in METHODS)]
+CALLS = [getattr(blendrec.Recommender, name) for name in (*METHODS, "evaluate")]
+CALLS += [
+    getattr(blendrec, x) for x in blendrec.__all__ if x not in ("BlendrecError", "Recommender")
+]
 
 
 @pytest.mark.parametrize("call", CALLS, ids=lambda call: call.__name__)

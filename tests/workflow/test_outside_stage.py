@@ -1,6 +1,5 @@
 """A stage that the package has never heard of goes the same way as its own."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -10,32 +9,20 @@ from every_family import NO_RANKERS
 from project import BIASES_ONLY, Project
 
 import blendrec
-from blendrec.models import FAMILIES, Entry
+from blendrec.families import register
 from blendrec.settings import merged
 from blendrec.stages import STAGES
 
-OUTSIDE = Path(__file__).with_name("outside")
-# Python runs this first in every process of the workflow.
-REGISTER = """
-from blendrec.models import FAMILIES, Entry
-from blendrec.stages import STAGES
-STAGES["means"], FAMILIES["toy"] = Entry("toy:Means"), Entry("toy:Toy")
-"""
+TOY = Path(__file__).with_name("outside") / "toy.py"
+FAMILIES = {"means": f"{TOY}:Means", "toy": f"{TOY}:Toy"}
 MODELS = {
     "one": {"family": "toy"},
     "same": {"family": "toy"},
     "other": {"family": "toy", "means": {"shrinkage": 9}},
 }
 CONFIG = {"models": MODELS, "blend": {"members": list(MODELS), "method": "linear"}}
-CONFIG |= NO_RANKERS
+CONFIG |= NO_RANKERS | {"families": FAMILIES}
 HISTORY = {1: 5, 2: 5, 3: 4}
-
-
-@pytest.fixture(autouse=True)
-def registered(monkeypatch):
-    monkeypatch.syspath_prepend(OUTSIDE)
-    monkeypatch.setitem(STAGES, "means", Entry("toy:Means"))
-    monkeypatch.setitem(FAMILIES, "toy", Entry("toy:Toy"))
 
 
 def by_hand(model, table, shrinkage, user_ratings, items):
@@ -54,9 +41,7 @@ def test_it_fits_saves_loads_and_serves_through_the_workflow_and_python(tmp_path
     project = Project(
         tmp_path, merged(BIASES_ONLY, CONFIG | {"data": {"queries_are_rated": False}})
     )
-    (tmp_path / "sitecustomize.py").write_text(REGISTER)
-    path = os.pathsep.join([str(tmp_path), str(OUTSIDE), os.environ.get("PYTHONPATH", "")])
-    project.run(env=os.environ | {"PYTHONPATH": path})
+    project.run()
     assert len(list(project.results.glob("stages/means/*/test"))) == 2
 
     table, items = pd.read_csv(project.ratings), [4, 5, 6]
@@ -79,14 +64,15 @@ def test_it_fits_saves_loads_and_serves_through_the_workflow_and_python(tmp_path
 
 
 def test_a_stage_that_cannot_fold_in_gives_way_to_another_member(tmp_path, monkeypatch):
-    monkeypatch.delattr("toy.Means.fold_in")
+    register(FAMILIES)
+    monkeypatch.delattr(STAGES["means"].load(), "fold_in")
     config = {"models": {"one": MODELS["one"]}, "blend": {"members": ["one", "biases"]}}
     folded = blendrec.fit(Project(tmp_path).ratings, config).fold_in(HISTORY)
     assert folded.ensemble.members["one"].family == "baseline" and len(folded.recommend()) == 10
 
 
-def test_a_saved_model_names_a_stage_that_is_missing(tmp_path, monkeypatch):
+def test_a_saved_model_names_a_stage_that_is_missing(tmp_path):
     blendrec.fit(Project(tmp_path).ratings, CONFIG).save(tmp_path / "model")
-    monkeypatch.delitem(STAGES, "means")
+    del STAGES["means"]
     with pytest.raises(blendrec.BlendrecError, match="needs the stage `means`"):
         blendrec.load(tmp_path / "model")

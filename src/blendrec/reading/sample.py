@@ -96,7 +96,8 @@ def read_sample(
 
     id_name = top.name(key) if top.header and key is not None else None
     asked = read_pairs(queries, queries_options, conventions, id_name).pairs
-    if key is not None and "id" in asked and "id" not in pair and asked["id"].is_unique:
+    has_ids = key is not None and "id" in asked and asked["id"].is_unique
+    if has_ids and (not sides or cells[key].isin(asked["id"]).all()):
         rows = _by_id(table, cells[key], asked["id"])
     elif sides:
         users, items = (own.categorical(table.live) for own in sides)

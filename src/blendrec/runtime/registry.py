@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Mapping
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
@@ -18,9 +19,9 @@ def _module_of(file: Path) -> ModuleType:
     if name not in sys.modules:
         if str(file.parent) not in sys.path:  # It may import its neighbours.
             sys.path.append(str(file.parent))
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(file)
-        try:
+        spec: Any = spec_from_file_location(name, file)
+        module = sys.modules[name] = module_from_spec(spec)
+        try:  # The loader would take cached bytecode for current by its date.
             exec(compile(source, file, "exec"), vars(module))
         except BaseException:
             del sys.modules[name]

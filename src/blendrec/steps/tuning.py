@@ -71,7 +71,7 @@ def model_loss(
 
     def loss(settings: Json) -> float:
         nonlocal built
-        params = validate(kind, settings)
+        params = validate(kind, settings, family)
         wanted = params.stages_for(bool(tables))
         built = {x.key(): built.get(x.key()) or BuiltStage.build(x, data) for x in wanted.values()}
         fitted = fit_model(
@@ -112,7 +112,7 @@ def ranker_loss(
         raise BlendrecError("No known user has an item to find in the inner splits of the lists.")
 
     def loss(settings: Json) -> float:
-        params, by_user = validate(kind, settings), []
+        params, by_user = validate(kind, settings, family), []
         for lister, described, judges in splits:
             ranker = FittedRanker.fit(family, family, params, lister.histories, described)
             by_user.append(scores_alone(lister, {family: ranker}, judges, n)[1])

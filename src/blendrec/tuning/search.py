@@ -21,7 +21,7 @@ from blendrec.tuning.space import Budget, Space
 
 RANDOM_TRIALS = 8
 DIGITS = 4  # Of a value that is tried, so that the config to paste is short and exact.
-MOST_PROPOSALS = 20  # For one trial, while they repeat earlier ones.
+MOST_PROPOSALS, MOST_DRAWS = 10, 300  # For one trial, while they repeat earlier ones.
 
 type Point = dict[str, Any]
 """Each range's number, and the position of each choice."""
@@ -63,10 +63,11 @@ def _propose(space: Space, trials: list[Trial], seed: int) -> Point | None:
         study.add_trial(
             optuna.trial.create_trial(params=own["point"], distributions=distributions, value=loss)
         )
-    for study.sampler in sampler, optuna.samplers.RandomSampler(seed):
-        for _ in range(MOST_PROPOSALS):
-            if (point := _rounded(space, study.ask(distributions).params)) not in tried:
-                return point
+    for attempt in range(MOST_PROPOSALS + MOST_DRAWS):
+        if attempt == MOST_PROPOSALS:
+            study.sampler = optuna.samplers.RandomSampler(seed)
+        if (point := _rounded(space, study.ask(distributions).params)) not in tried:
+            return point
     return None
 
 
