@@ -6,25 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypedDict
 
-import optuna
-from optuna.distributions import (
-    BaseDistribution,
-    CategoricalDistribution,
-    FloatDistribution,
-    IntDistribution,
-)
-
 from blendrec.errors import BlendrecError
 from blendrec.runtime.progress import log
 from blendrec.storage.files import read_json, write_json
+from blendrec.tuning.proposals import Point, propose
 from blendrec.tuning.space import Budget, Space
-
-RANDOM_TRIALS = 8
-DIGITS = 4  # Of a value that is tried, so that the config to paste is short and exact.
-MOST_PROPOSALS, MOST_DRAWS = 10, 300  # For one trial, while they repeat earlier ones.
-
-type Point = dict[str, Any]
-"""Each range's number, and the position of each choice."""
 
 
 class Trial(TypedDict):
@@ -32,43 +18,6 @@ class Trial(TypedDict):
     loss: float | None  # None if the family refused its settings, or diverged.
     problem: str
     seconds: float
-
-
-def _distributions(space: Space) -> dict[str, BaseDistribution]:
-    found: dict[str, BaseDistribution] = {}
-    for name, own in space.ranges.items():
-        if own.whole:
-            found[name] = IntDistribution(int(own.low), int(own.high), log=bool(own.log))
-        else:
-            found[name] = FloatDistribution(own.low, own.high, log=bool(own.log))
-    return found | {x: CategoricalDistribution(range(len(own))) for x, own in space.choices.items()}
-
-
-def _rounded(space: Space, point: Point) -> Point:
-    fractions = {name: own for name, own in space.ranges.items() if not own.whole}
-    return point | {
-        name: min(max(float(f"{point[name]:.{DIGITS}g}"), own.low), own.high)
-        for name, own in fractions.items()
-    }
-
-
-def _propose(space: Space, trials: list[Trial], seed: int) -> Point | None:
-    """The sampler is seeded anew each time, so a search that was resumed proposes the same."""
-    distributions, tried = _distributions(space), [own["point"] for own in trials]
-    seed = (1_000_003 * seed + len(trials)) % 2**32
-    sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
-    study = optuna.create_study(sampler=sampler)
-    for own in trials:
-        loss = math.inf if own["loss"] is None else own["loss"]
-        study.add_trial(
-            optuna.trial.create_trial(params=own["point"], distributions=distributions, value=loss)
-        )
-    for attempt in range(MOST_PROPOSALS + MOST_DRAWS):
-        if attempt == MOST_PROPOSALS:
-            study.sampler = optuna.samplers.RandomSampler(seed)
-        if (point := _rounded(space, study.ask(distributions).params)) not in tried:
-            return point
-    return None
 
 
 def values_at(space: Space, point: Point) -> dict[str, Any]:
@@ -99,14 +48,14 @@ def search(
     journal: Path | None = None,
 ) -> list[Trial]:
     """`loss` takes a family's settings. `journal` holds all trials so far of this very search."""
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
     kept: list[Trial] = read_json(journal) if journal and journal.exists() else []
     trials: list[Trial] = []
     if kept:
         log.info("%s: going on from trial %d.", label, len(kept))
     while not _is_spent(budget, trials):
         if len(kept) == len(trials):
-            if (point := _propose(space, trials, seed)) is None:
+            points, losses = [own["point"] for own in trials], [own["loss"] for own in trials]
+            if (point := propose(space, points, losses, seed)) is None:
                 break
             kept.append(trial := _try(loss, space, point))
             if journal:

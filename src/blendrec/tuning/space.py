@@ -5,8 +5,11 @@ from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
+from blendrec.arrays import Floats
 from blendrec.errors import BlendrecError
 from blendrec.settings import Settings, merged, nested, validate
 
@@ -38,6 +41,19 @@ class Range(Settings):
         if self.log and self.low <= 0:
             raise ValueError("with `log`, `low` must be above 0")
         return self
+
+    def _even(self, values: ArrayLike) -> Floats:
+        return np.log(values) if self.log else np.asarray(values, float)
+
+    def share(self, values: ArrayLike) -> Floats:
+        """How far along the range they are, from 0 to 1."""
+        low, high = self._even([self.low, self.high])
+        return (self._even(values) - low) / (high - low)
+
+    def value(self, shares: Floats) -> Floats:
+        low, high = self._even([self.low, self.high])
+        even = low + shares * (high - low)
+        return np.exp(even) if self.log else even
 
 
 def _without(settings: Mapping[str, Any], varied: Mapping[str, Any]) -> dict[str, Any]:
