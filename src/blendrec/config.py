@@ -110,6 +110,9 @@ class Config:
             self.list_members = chosen_among(named, self.rankers, "recommend.members", "ranker")
         members = self.select(sections.blend.members, "blend.members")
         self.blend = BlendSettings(**sections.blend.of(sections.blend.method, members))
+        # The future, or a list of pairs, has its own mix of users and items. Weights that were
+        # learnt there would not suit other queries.
+        self.blends_inside = self.blend.fit_on == "inner_folds" or not self.split.is_random
         self.sweep: list[str] = self.select(sections.paper.sweep, "paper.sweep")
         self.candidates = self.select(sections.compare.candidates, "compare.candidates")
         self.subsets = {"blend": members} | {
@@ -126,22 +129,18 @@ class Config:
         return chosen_among(names, self.models, key, "model")
 
     def blend_splits(self) -> list[str]:
-        """The splits that the blend learns on.
-
-        The future, or a list of pairs, has its own mix of users and items. Weights that were learnt
-        there would not suit other queries, so they come from inside the training rows.
-        """
+        """The splits that the blend learns on, which may be inside the holdout's training rows."""
         names = ["holdout"] if self.blend.fit_on == "holdout" else self.split.fold_names()
-        return names if self.split.is_random else [INNER + name for name in names]
+        return [INNER + name for name in names] if self.blends_inside else names
 
     def blend_rows(self) -> str:
         """What tables call the rows of `blend_splits`."""
         rows = "holdout" if self.blend.fit_on == "holdout" else "out-of-fold"
-        return rows if self.split.is_random else f"inner {rows}"
+        return f"inner {rows}" if self.blends_inside else rows
 
     def scoring_splits(self) -> list[str]:
         """The splits that score the fitted blend; none if cross-validation does."""
-        return [] if self.split.is_random else ["holdout"]
+        return ["holdout"] if self.blends_inside else []
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -48,7 +48,7 @@ class ForestSettings(Settings):
 class BlendSettings(Settings):
     members: list[str] = Field(min_length=1)
     method: str = "varying"
-    fit_on: str = Field("holdout", pattern="^(holdout|folds)$")
+    fit_on: str = Field("holdout", pattern="^(holdout|folds|inner_folds)$")
     folds: int = Field(5, ge=2, description="Of the cross-validation that scores the blend.")
     repeats: int = Field(3, ge=1)
     seed: int = Field(42, ge=0, lt=2**31)

@@ -8,6 +8,7 @@ Inputs and conditions are clipped to what the fit saw, so the correction to m is
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -118,7 +119,10 @@ class Varying(Blender):
             design[-1] = ratings[a:b] - mean[a:b]
             return design @ design.T
 
-        total = np.sum(parallel.run(gram, parallel.blocks(len(mean), BLOCK)), axis=0)
+        # A few blocks at a time, since with many members each one's matrix is large.
+        bounds, together = parallel.blocks(len(mean), BLOCK), 2 * parallel.thread_count()
+        groups = (bounds[at : at + together + 1] for at in range(0, len(bounds) - 1, together))
+        total = reduce(np.add, (*parallel.run(gram, own) for own in groups))
         matrix = np.zeros((len(inputs.varied), len(conditions.varied)))
         solved = _solve(total, len(mean), (len(x), len(z)))
         matrix[np.ix_(inputs.varied, conditions.varied)] = solved

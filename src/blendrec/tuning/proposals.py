@@ -38,9 +38,7 @@ def _tidy(own: Range, value: float) -> float:
     return round(value) if own.whole else value
 
 
-def _by_optuna(
-    space: Space, points: Sequence[Point], losses: Floats, seed: int
-) -> Iterator[Point]:
+def _by_optuna(space: Space, points: Sequence[Point], losses: Floats, seed: int) -> Iterator[Point]:
     ranges: dict[str, Any] = {
         name: (IntDistribution if own.whole else FloatDistribution)(
             _tidy(own, own.low), _tidy(own, own.high), log=bool(own.log)
