@@ -13,16 +13,20 @@ SETS = {"ml": "ml-latest-small/ml-latest-small.zip", "tweets": "movietweetings/r
 ITEMS = {"ml": SETS["ml"], "tweets": "movietweetings/movies.dat"}
 
 
+def blends_row(ratings, **more):
+    return blendrec.compare(ratings, **more).table.set_index("model").loc["blend"]
+
+
 def test_the_competitions_holdout(real_data):
     ratings, sample = (real_data / f"cil/{x}.csv.zip" for x in ("data_train", "sampleSubmission"))
-    assert blendrec.fit(ratings, NO_RANKERS, rated_queries=sample).score["rmse"] <= 0.9495
+    assert blends_row(ratings, rated_queries=sample)["rmse"] <= 0.9495
 
 
 @pytest.mark.parametrize(
     ("name", "most"), [("ml", (0.760, 0.803, 0.785)), ("tweets", (1.490, 1.76, 1.493))]
 )
 def test_a_random_holdout(real_data, name, most):
-    score = blendrec.fit(real_data / SETS[name], NO_RANKERS, items=real_data / ITEMS[name]).score
+    score = blends_row(real_data / SETS[name], items=real_data / ITEMS[name])
     np.testing.assert_array_less([score[x] for x in ("rmse", "rmse_new_item", "rmse_now")], most)
     assert 0.89 < score["coverage_90"] < 0.93
 
@@ -33,8 +37,11 @@ def test_a_random_holdout(real_data, name, most):
     [("user", False, 0.003), ("item", False, 0.003), ("item", True, 0.01), ("timestamp", True, 0)],
 )
 @pytest.mark.parametrize("name", SETS)
-def test_new_ids_and_the_future_are_no_worse_than_biases(real_data, name, task, described, slack):
+def test_new_ids_and_the_future_are_no_worse_than_biases(
+    real_data, name, task, described, slack, monkeypatch
+):
     """With short chains, which new ids hardly depend on, and which only make the future harder."""
+    monkeypatch.setattr(blendrec.Recommender, "with_ready_lists", lambda model: model)
     table = read_ratings(real_data / SETS[name]).ratings
     if task == "timestamp":
         held = table[task].rank(method="first") > 0.8 * len(table)
@@ -55,6 +62,6 @@ def test_new_ids_and_the_future_are_no_worse_than_biases(real_data, name, task, 
 
 
 def test_lists_on_the_latest_tenth_of_online_retail(real_data):
-    found = blendrec.fit(real_data / "online-retail/transactions.parquet").leaderboard
+    found = blendrec.compare(real_data / "online-retail/transactions.parquet").table
     scores = found.set_index("order")["ndcg"]
     assert scores["chance"] == scores.max() >= 0.125

@@ -49,7 +49,8 @@ def _run(args: argparse.Namespace) -> int:
     if args.repeats:
         config = merged(config, {"recommend": {"repeats": True}})
     config = merged(config, {"data": given | {"format": _given_options(args)}})
-    targets = [*([] if args.only else ["all"]), *(f"results/{x}" for x in args.only + args.also)]
+    named = [f"results/{name}" for name in args.only + args.also]
+    targets = named if args.only else ["all", *named]
     cores = args.cores or usable_cores()
     status = run_workflow(config, args.out, cores, targets + args.snakemake, args.config)
     if not status and not args.snakemake:
@@ -153,9 +154,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("ratings", metavar="RATINGS")
     run.add_argument("--queries", metavar="FILE", help="Pairs to predict, for submission.csv.")
     run.add_argument("--sample", metavar="FILE", help="A submission whose ids and order to copy.")
-    run.add_argument(
-        "--test", metavar="FILE", help="True ratings or events, which are only scored."
-    )
+    run.add_argument("--test", metavar="FILE", help="True ratings or events, only to be scored.")
     run.add_argument("--items", metavar="FILE", action="append", help="Titles and features.")
     run.add_argument("--users", metavar="FILE", action="append", help="Features of users.")
     run.add_argument("--interactions", metavar="FILE", action="append", help="Unrated pairs.")

@@ -1,7 +1,6 @@
 """What every family in the table promises, behind `Predictor`."""
 
 import re
-import sys
 from dataclasses import replace
 from functools import cache
 
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from every_family import MODELS
+from every_family import MODELS, NO_RANKERS
 
 import blendrec
 from blendrec import parallel
@@ -17,7 +16,7 @@ from blendrec.config import WORKFLOW
 from blendrec.data.dataset import Dataset
 from blendrec.data.predictions import blended
 from blendrec.evaluation import metrics
-from blendrec.models import FAMILIES, Entry
+from blendrec.models import FAMILIES
 from blendrec.models.base import Context, Pairs
 from blendrec.models.predictor import Predictor
 from blendrec.ratings import Ratings
@@ -168,21 +167,18 @@ class TestContract:
 
 def test_the_manuals_new_family_works(tmp_path, monkeypatch):
     page = (WORKFLOW / "docs/extending.md").read_text("utf-8")
-    module, line = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[:2]
-    ((family, entry),) = eval(f"{{{line}}}", {"Entry": Entry}).items()
-    (tmp_path / f"{entry.module.rpartition('.')[2]}.py").write_text(module, "utf-8")
-    monkeypatch.setattr(blendrec.models, "__path__", [*blendrec.models.__path__, str(tmp_path)])
-    monkeypatch.setitem(FAMILIES, family, entry)
+    module, config = re.findall(r"```(?:python|yaml)\n(.*?)```", page, re.DOTALL)[:2]
+    (tmp_path / "my_models.py").write_text(module, "utf-8")
+    monkeypatch.chdir(tmp_path)
+    model, family = (
+        blendrec.fit(planted("stars")[1], yaml.safe_load(config) | NO_RANKERS),
+        "offsets",
+    )
+    assert family in set(model.leaderboard["family"])
+    assert len(model.fold_in({"1": 5}).recommend()) == 10
     monkeypatch.setitem(MODELS, family, {"family": family})
-    try:
-        suite = TestContract()
-        suite.test_beats_the_mean_on_any_scale(family, "negative")
-        suite.test_unknown_and_unrated_ids_follow_the_other_side(family)
-        suite.test_a_score_does_not_depend_on_the_batch(family)
-        suite.test_comes_back_from_plain_files(family, tmp_path / "folder")
-        config = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)[0])
-        model = blendrec.fit(planted("stars")[1], config)
-        assert family in set(model.leaderboard["family"])
-        assert len(model.fold_in({"1": 5}).recommend()) == 10
-    finally:
-        sys.modules.pop(entry.module, None)
+    suite = TestContract()
+    suite.test_beats_the_mean_on_any_scale(family, "negative")
+    suite.test_unknown_and_unrated_ids_follow_the_other_side(family)
+    suite.test_a_score_does_not_depend_on_the_batch(family)
+    suite.test_comes_back_from_plain_files(family, tmp_path / "folder")

@@ -39,13 +39,14 @@ def project(tmp_path_factory):
     """No queries, a file name that looks like markup, and models named like a gap and a number."""
     models = {"NA": {"family": "bfm", "iterations": 20}, "007": {"family": "baseline", "biases": 0}}
     config = {
-        "data": {"ratings": f"data/{NAME}", "queries": None},
+        "data": {"ratings": f"data/{NAME}", "queries": None, "test": "data/test.csv"},
         "models": models,
         "blend": {"members": ["biases", "NA"]},
         "evaluate": {"cv": ["biases"]},
     }
     own = Project(tmp_path_factory.mktemp("report"), merged(BIASES_ONLY, config))
     shutil.copy(own.ratings, own.folder / "data" / NAME)
+    (own.folder / "data/test.csv").write_text("user,item,rating\n998,1,5\n999,2,1\n1,999,5\n")
     own.run(REPORT, cores=2)
     return own
 
@@ -87,7 +88,7 @@ def test_the_page_in_a_browser(project, browse):
     assert seen["heading"] == f"blendrec: {NAME}"
     [(warning, bottom)] = seen["warning"]
     assert warning.startswith("Synthetic data.") and bottom < 200
-    assert seen["links"] == [True] * 11
+    assert seen["links"] == [True] * 13
     assert sum(length > 0 for length in seen["lines"]) >= 12
     assert seen["foreign"] == seen["overflow"] == 0
 
@@ -103,6 +104,15 @@ def test_figures_agree_with_the_predictions(project):
     low, high, count, cells = groups[0]
     rows = ours["support_user"].between(int(low), int(high))
     assert rows.sum() == int(count) and f"{np.sqrt(np.mean(errors[rows] ** 2)):.4f}" in cells
+
+
+def test_it_shows_the_differences_and_the_test_files_scores(project):
+    sections = dict(re.findall(r'<section id="(\w+)">(.*?)</section>', page_of(project), re.S))
+    for row in project.table("differences.csv").itertuples():
+        text = re.sub(r"</?b>", "", sections["differences"])
+        assert f"{row.gain:.4f} ± {row.gain_high - row.gain:.4f}" in text
+    for error in project.table("test/leaderboard.csv")["rmse"]:
+        assert f"<td>{error:.4f}</td>" in sections["test"]
 
 
 def test_jobs_and_graph_are_snakemakes(project):

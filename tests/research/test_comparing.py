@@ -6,6 +6,8 @@ import pytest
 from cheap import RATING
 
 import blendrec
+from blendrec.api.tables import StepsOnTables
+from blendrec.config import preset
 from blendrec.data.splits import TUNING, SplitSettings, make_split
 from blendrec.evaluation import differences
 from blendrec.settings import merged
@@ -84,3 +86,19 @@ def test_an_inner_split_cuts_the_outer_ones_training_rows(whole, method, inner, 
     assert sorted([*one.train.index, *one.truth.index]) == list(other.train.index)
     if (inner, method) == (TUNING, "time"):
         assert one.train["timestamp"].max() < one.truth["timestamp"].min()
+
+
+def test_the_best_preset_runs_and_no_holdout_rating_reaches_its_weights(train):
+    models = preset("best")["models"]
+    short = {name: {"iterations": 10} for name, own in models.items() if own["family"] == "bfm"}
+    config = {"models": short, "split": {"folds": 2}}
+    changed, held = train.copy(), make_split("holdout", SplitSettings(), train).truth.index
+    changed.loc[held, "rating"] = 6 - changed["rating"]
+    found = []
+    for table in train, changed:
+        steps = StepsOnTables(table, config, preset="best")
+        found.append(steps.compute([steps.fit_blend()["weights"], steps.fit_blend()["score"]]))
+    (weights, score), (other_weights, other_score) = found
+    assert set(models) <= set(weights["term"]) and weights.equals(other_weights)
+    assert score["rows"] == "holdout, by weights from the inner out-of-fold rows"
+    assert score["rmse"] < 1.05 < 1.5 < other_score["rmse"]

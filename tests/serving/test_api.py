@@ -209,5 +209,7 @@ def test_any_blend_folds_in_and_is_saved_so(members, ratings, tmp_path):
 def test_the_manuals_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page, names = (WORKFLOW / "docs/python.md").read_text("utf-8"), {}
-    exec(page.split("```python")[1].split("```")[0], names)
+    for block in page.split("```python")[1:]:
+        exec(block.split("```")[0], names)
+    assert names["search"].best_score_ > 0
     assert len(names["newcomer"].recommend()) == 10

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import textwrap
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,6 +14,7 @@ import yaml
 from project import BIASES_ONLY, run
 
 import blendrec
+from blendrec.config import WORKFLOW
 from blendrec.settings import merged
 from blendrec.synthetic import synthetic_ratings
 
@@ -108,7 +110,8 @@ def entry(home, tmp_path_factory):
     resumed = run(*command, cwd=folder)
     fits = len((folder / "code/trials.txt").read_text())
     (folder / "code/trials.txt").unlink()
-    return SimpleNamespace(**locals())
+    printed = {"early": early.stderr, "killed": killed.stderr, "resumed": resumed}
+    return SimpleNamespace(folder=folder, results=results, command=command, fits=fits, **printed)
 
 
 def read(path):
@@ -142,8 +145,8 @@ def test_the_family_and_the_outside_member_are_scored_and_blended(entry):
 
 
 def test_it_says_what_an_outside_member_needs_and_what_it_rules_out(entry):
-    assert "theirs/" in entry.early.stderr and "results/export/" in entry.early.stderr
-    assert "cannot serve other pairs" in entry.killed.stderr
+    assert "theirs/" in entry.early and "results/export/" in entry.early
+    assert "cannot serve other pairs" in entry.killed
     assert not (entry.results / "model").exists()
     command = [*entry.command, "--only", "model"]
     asked = subprocess.run(command, cwd=entry.folder, capture_output=True, text=True)
@@ -160,6 +163,22 @@ def test_the_search_goes_on_and_ends_as_an_unbroken_one_does(entry, monkeypatch)
     np.testing.assert_allclose(written[columns], trials["models.mine"][columns], rtol=1e-6)
     best = written.loc[written["rmse"].idxmin(), "shrinkage"]
     assert config == {"models": {"mine": {"family": "item_means", "shrinkage": best}}}
+
+
+def manual_block(page, word):
+    blocks = re.findall(r"```python\n(.*?)```", (WORKFLOW / page).read_text("utf-8"), re.DOTALL)
+    return textwrap.dedent(next(own for own in blocks if word in own))
+
+
+def test_the_manuals_table_and_its_outside_model(entry, tmp_path, monkeypatch, capsys):
+    shutil.copytree(entry.results, tmp_path / "results")
+    monkeypatch.chdir(tmp_path)
+    exec(manual_block("docs/research.md", "to_latex"), {})
+    assert re.search(r"theirs( & \d\.\d{4}){5} ", capsys.readouterr().out)
+    exec(manual_block("docs/extending.md", "LGBM"), {})
+    config = merged(BIASES_ONLY, {"models": {"lgbm": {"family": "outside", "folder": "lgbm"}}})
+    scores = blendrec.compare(entry.folder / "train.csv", config).table.set_index("model")["rmse"]
+    assert scores["lgbm"] == pytest.approx(scores["biases"], rel=0.15)
 
 
 @pytest.fixture

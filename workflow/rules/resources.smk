@@ -115,9 +115,8 @@ def searched(wildcards):
     kind, space = type(spec.params), spec.search
     cost = sizing.model_cost if wildcards.entry.startswith("models.") else sizing.ranker_cost
     trials = [cost(own) for own in (spec.params, *space.extremes(kind))]
-    return sizing.search_cost(trials, settings.sections.tune).plus(
-        features_held(plan.stages.values())
-    )
+    searching = sizing.search_cost(trials, settings.sections.tune)
+    return searching.plus(features_held(plan.stages.values()))
 
 
 def gpus_of_search(wildcards):

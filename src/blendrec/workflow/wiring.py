@@ -67,7 +67,6 @@ class Wiring:
             if "budget" in settings:  # With another budget, the job goes on from what it has done.
                 rest = job | {"settings": job["settings"] | {"budget": None}}
                 job["journal"] = f"{NOTES}/searches/{_digest(rest, earlier)}.json"
-            self._jobs[step] = job | {
-                "lineage": _digest(job, self.rules[step.rule].outputs, earlier)
-            }
+            lineage = _digest(job, self.rules[step.rule].outputs, earlier)
+            self._jobs[step] = job | {"lineage": lineage}
         return self._jobs[step]
