@@ -170,10 +170,8 @@ def test_the_manuals_new_family_works(tmp_path, monkeypatch):
     module, config = re.findall(r"```(?:python|yaml)\n(.*?)```", page, re.DOTALL)[:2]
     (tmp_path / "my_models.py").write_text(module, "utf-8")
     monkeypatch.chdir(tmp_path)
-    model, family = (
-        blendrec.fit(planted("stars")[1], yaml.safe_load(config) | NO_RANKERS),
-        "offsets",
-    )
+    model = blendrec.fit(planted("stars")[1], yaml.safe_load(config) | NO_RANKERS)
+    family = "offsets"
     assert family in set(model.leaderboard["family"])
     assert len(model.fold_in({"1": 5}).recommend()) == 10
     monkeypatch.setitem(MODELS, family, {"family": family})

@@ -78,7 +78,7 @@ def _steps_from(space: Space, start: Point, rng: np.random.Generator) -> list[Po
 
 
 def _near_the_best(space: Space, points: Sequence[Point], losses: Floats, seed: int) -> list[Point]:
-    """By their expected improvement. Losses are squeezed, so that the worst do not set the scale."""
+    """By their expected improvement. Losses are squeezed, lest the worst set the scale."""
     best = np.argsort(losses, kind="stable")[:MOST_MODELLED]
     gaps = losses[best] - losses[best[0]]
     typical = np.median(gaps[np.isfinite(gaps)]) or 1
