@@ -32,6 +32,7 @@ def submit(save, tmp_path):
         ("\ufeffSample\r\nID;rating\r\n9;3,5\r\n;\r\n07;3,5\r\n", "ID,rating\n9,3.5\n07,1.5\n"),
         ("id,Target\n9,\n8,\n", "id,Target\n9,3.5\n8,2.5\n"),
         ("Predicted,RowId\n0,9\n0,8\n", "Predicted,RowId\n3.5,9\n2.5,8\n"),
+        (",ID,rating,,\n0,9,0,,\n1,8,0,,\n", "ID,rating\n9,3.5\n8,2.5\n"),
         ("9,0\n8,0\n", "9,3.5\n8,2.5\n"),
         ('ID,rating,Usage\n9,0,"a, b"\n8,0,c\n', 'ID,rating,Usage\n9,3.5,"a, b"\n8,2.5,c\n'),
         (
@@ -63,6 +64,7 @@ def test_ids_that_look_like_pairs_are_joined_as_ids_if_the_queries_have_them(sub
         ("ID,rating\n8,0\n", "user,item\n1,10\n", "go by 'ID', and the queries have no such"),
         ("ID,rating\n8,0\n", QUERIES.replace("9,", "8,"), "empty or repeat"),
         ("user,item,rating\n2,20,0\n2,20,0\n", QUERIES, "user '2' and item '20'.*not as often"),
+        ("user_id,rating\n8,0\n9,0\n", QUERIES, "go by 'user_id', and the queries have no such"),
         ("ID,a,b\n8,0,0\n", QUERIES, "which column is the prediction"),
         ("ID\n8\n9\n", QUERIES, "which column is the prediction"),
     ],

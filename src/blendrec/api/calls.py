@@ -8,7 +8,6 @@ import yaml
 
 from blendrec.api.tables import StepsOnTables, Tables
 from blendrec.evaluation.differences import Scores
-from blendrec.runtime.progress import log
 from blendrec.serving.recommender import Recommender
 from blendrec.serving.requests import Table
 from blendrec.tuning.space import require_optuna
@@ -17,15 +16,6 @@ from blendrec.tuning.space import require_optuna
 class Tuned(NamedTuple):
     config: dict[str, Any]  # The best settings, shaped like config.yaml.
     trials: dict[str, pd.DataFrame]  # By key, such as `models.als`.
-
-
-def _warn_of_unused(steps: StepsOnTables, config: Mapping[str, Any]) -> None:
-    for name, model in steps.config.models.items():
-        is_given = (model.grid or name) in config.get("models", {})
-        if is_given and name not in steps.config.blend.members:
-            log.warning("%s is not among `blend.members`, so it is not fitted.", name)
-    for entry in steps.config.searches:
-        log.warning("%s is fitted with its own settings. For its `search`, call `tune`.", entry)
 
 
 def fit(
@@ -64,7 +54,7 @@ def fit(
         users=users,
         cores=cores,
     )
-    _warn_of_unused(steps, config or {})
+    steps.warn_of_unused()
     return steps.compute(steps.save_model()["published"], steps.config.blend.members)
 
 

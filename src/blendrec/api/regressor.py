@@ -86,9 +86,8 @@ class Regressor(RegressorMixin, BaseEstimator):
         return super().get_params(deep=False) | (dict(_flat(self.config or {})) if deep else {})
 
     def set_params(self, **params: Any) -> Self:
-        keys = {
-            x: own for x, own in params.items() if x.partition("__")[0] in Sections.model_fields
-        }
+        sections = Sections.model_fields
+        keys = {name: own for name, own in params.items() if name.partition("__")[0] in sections}
         super().set_params(**{name: own for name, own in params.items() if name not in keys})
         if keys:
             self.config = merged(self.config or {}, nested(keys, "__"))
@@ -102,6 +101,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         config = merged(self.config or {}, {"data": {"format": reading}})
         more = {name: getattr(self, name) for name in ("preset", "items", "users", "cores")}
         steps = StepsOnTables(ratings, config, **more)
+        steps.warn_of_unused()
         wanted = {
             "ensemble": steps.ensemble("test"),
             "data": steps.training_rows("test") | {"tables": steps.tables()},

@@ -10,6 +10,7 @@ from blendrec.config import preset as read_preset
 from blendrec.errors import BlendrecError
 from blendrec.reading.feedback import look_at
 from blendrec.reading.traits import Traits
+from blendrec.runtime.progress import log
 from blendrec.serving.requests import Table
 from blendrec.steps.score_graph import Steps
 from blendrec.steps.step import compute
@@ -70,6 +71,7 @@ class StepsOnTables(Steps):
         if cores is not None and cores < 1:
             raise BlendrecError(f"`cores` is 1 or more, or None for all; it cannot be {cores}.")
         self.cores = cores or self.config.sections.threads
+        self.named_models = (config or {}).get("models", {})
         self.given = {
             "data.ratings": [ratings],
             "data.queries": [] if rated_queries is None else [rated_queries],
@@ -95,6 +97,14 @@ class StepsOnTables(Steps):
     def traits(self) -> Traits:
         data = self.config.data
         return look_at(self.sources("data.ratings")[0], data.format, data.feedback)
+
+    def warn_of_unused(self) -> None:
+        """For a call that fits only the blend."""
+        for name, model in self.config.models.items():
+            if (model.grid or name) in self.named_models and name not in self.config.blend.members:
+                log.warning("%s is not among `blend.members`, so it is not fitted.", name)
+        for entry in self.config.searches:
+            log.warning("%s is fitted with its own settings. For its `search`, call `tune`.", entry)
 
     def compute(self, wanted: Any, models: Iterable[str] = ()) -> Any:
         """Results of these steps, once the libraries of these models are seen to be there."""

@@ -7,13 +7,13 @@ import pandas as pd
 
 from blendrec.arrays import Ints
 from blendrec.data.joins import pair_in_words, rows_in
-from blendrec.reading.columns import joined_column, named_columns
+from blendrec.reading.columns import free_columns, joined_column, named_columns
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.header import TableTop, find_top
-from blendrec.reading.names import best_named
+from blendrec.reading.names import best_named, plain, role_of
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import FileOptions
-from blendrec.reading.pairs import read_pairs
+from blendrec.reading.pairs import PairsFile, read_pairs
 from blendrec.reading.predictions import prediction_column
 from blendrec.reading.source import shown
 from blendrec.reading.table import Table, as_text
@@ -36,21 +36,28 @@ def _pair_columns(top: TableTop) -> dict[str, int]:
 
 def _id_column(top: TableTop, pair: dict[str, int]) -> int | None:
     """By its name, or else the first, unless the rows name their users and items."""
-    named = best_named("id", {at: top.name(at) for at in top.usable()})
     if "id" in pair:
         return pair["id"]
-    if named:
+    if named := best_named("id", {at: top.name(at) for at in top.usable()}):
         return named[0]
-    return None if pair else top.usable()[0]
+    free = free_columns(top)
+    return None if pair else (free if len(free) > 1 else top.usable())[0]
 
 
-def _place(top: TableTop, keys: list[int]) -> int:
+def _place(top: TableTop, keys: list[int], columns: list[int]) -> int:
     """The column may well be empty, or have a neighbour such as `Usage`."""
-    others = [at for at in top.usable() if at not in keys]
+    others = [at for at in columns if at not in keys]
     rating = named_columns(top, ["rating"]).get("rating")
     if rating in others:
         return rating
     return others[0] if len(others) == 1 else prediction_column(top, keys)
+
+
+def _shares_ids(name: str, queries: PairsFile) -> bool:
+    """Whether the queries' ids are those that the sample has under this name, if any."""
+    if queries.kaggle_header is None or not queries.pairs["id"].is_unique:
+        return False
+    return not name or role_of(name) == "id" or plain(name) == plain(queries.kaggle_header[0])
 
 
 def _by_id(table: Table, ids: pd.Series, asked: pd.Series) -> Ints:
@@ -87,16 +94,18 @@ def read_sample(
     top = find_top(opened, conventions=conventions)
     pair = _pair_columns(top)
     key = _id_column(top, pair)
-    place = _place(top, [*pair.values(), *([] if key is None else [key])])
-    copied = [at for at in top.usable() if at != place]
+    keys = [*pair.values(), *([] if key is None else [key])]
+    columns = sorted({*keys, *free_columns(top)}) if top.header else top.usable()
+    place = _place(top, keys, columns)
+    copied = [at for at in columns if at != place]
     table = Table(top, copied, ragged=max(copied) < place)
     texts = {at: as_text(table.columns[at]) for at in copied}
     sides = table.pairs(pair) if pair else ()
     cells = pd.DataFrame({at: own.filter(table.live).to_pandas() for at, own in texts.items()})
 
     id_name = top.name(key) if top.header and key is not None else None
-    asked = read_pairs(queries, queries_options, conventions, id_name).pairs
-    has_ids = key is not None and "id" in asked and asked["id"].is_unique
+    read = read_pairs(queries, queries_options, conventions, id_name)
+    asked, has_ids = read.pairs, key is not None and _shares_ids(id_name or "", read)
     if has_ids and (not sides or cells[key].isin(asked["id"]).all()):
         rows = _by_id(table, cells[key], asked["id"])
     elif sides:
@@ -109,5 +118,5 @@ def read_sample(
         )
     if left_out := len(asked) - len(np.unique(rows)):
         log.warning("%s lacks %s of the queries, so the submission does.", source, f"{left_out:,}")
-    header = [top.name(at) for at in top.usable()] if top.header else []
-    return Sample(cells.rename(columns=str), header, top.usable().index(place), rows)
+    header = [top.name(at) for at in columns] if top.header else []
+    return Sample(cells.rename(columns=str), header, columns.index(place), rows)
