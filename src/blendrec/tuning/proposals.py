@@ -94,10 +94,18 @@ def _near_the_best(space: Space, points: Sequence[Point], losses: Floats, seed: 
     return [steps[at] for at in np.argsort(-improvements, kind="stable")]
 
 
+def _middle(space: Space) -> Point:
+    """People set a range around what they expect, and random points can miss a narrow valley."""
+    middles = {x: _tidy(own, float(own.value(np.array(0.5)))) for x, own in space.ranges.items()}
+    return middles | dict.fromkeys(space.choices, 0)
+
+
 def propose(
     space: Space, points: Sequence[Point], losses: Sequence[float | None], seed: int
 ) -> Point | None:
     """None if it finds nothing new. No state is kept, so a resumed search proposes the same."""
+    if not points:
+        return _middle(space)
     seed = (1_000_003 * seed + len(points)) % 2**32
     values = np.array([math.inf if own is None else own for own in losses])
     is_early = np.isfinite(values).sum() < RANDOM_TRIALS
