@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from blendrec.arrays import Floats, Ints, Mask
-from blendrec.kernels.sparse import Rows, group
 from blendrec.runtime.cost import Shape
+lazy from blendrec.kernels.sparse import Rows, group
 
 FEATURE = "feature:"
 """What the names of a rating's further columns start with, in our tables."""

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from project import BIASES_ONLY, Project
 
+from blendrec.evaluation.differences import ndcg_differences
 from blendrec.report.page import Results, render
 from blendrec.settings import merged
 
@@ -167,6 +168,8 @@ def test_any_number_of_plain_models(project, browse, count):
         split={"method": "time", "holdout": 0.2},
         members=names[-1:],
         leaderboard=pd.concat([board[board["model"] == "blend"], *rows]),
+        differences=ndcg_differences(dict.fromkeys(names, np.arange(2.0)), "holdout"),
+        list_differences=ndcg_differences({}, "holdout"),
         cv=None,
         weights=project.table("blend/weights.csv").dropna(),
         queries_are_rated=False,

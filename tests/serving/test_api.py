@@ -67,7 +67,7 @@ def test_the_leaderboard_has_the_members_and_the_blend(model):
             lambda m: m.predict(pd.DataFrame({"user": [1, None], "item": [1, None]})),
             "1 of the pairs",
         ),
-        (lambda m: m.predict([(1, 2)]), "a DataFrame or a path"),
+        (lambda m: m.update([(1, 2)]), "a DataFrame or a path"),
         (lambda m: m.fold_in({}), "no row|empty"),
         (lambda m: m.fold_in({"x": 3}), "None of the rated items is known"),
         (lambda m: m.fold_in({1: 10}), "10 .* outside the model's scale"),

@@ -61,3 +61,11 @@ def test_libraries_whose_private_parts_we_use_end_at_the_pinned_release():
     for name in "numba", "snakemake":
         pinned = Version(next(iter(pins[name])).version)
         assert f"{pinned.major}.{pinned.minor + 1}" not in bounds(PROJECT["dependencies"])[name]
+
+
+def test_jobs_that_run_no_kernel_do_not_import_numba():
+    steps = ", ".join(
+        f"blendrec.steps.{x}" for x in ("reading", "splitting", "blending", "evaluating")
+    )
+    code = f"import sys, blendrec.workflow.job, {steps}; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -108,10 +108,10 @@ def test_an_edited_script_reruns_every_job(project):
 
 
 def test_swapped_inputs_rerun_their_rule(project):
-    path = project.workflow / "src/blendrec/workflow/plan.py"
+    path = project.workflow / "src/blendrec/steps/score_graph.py"
     with (
-        edited(path, 'blend=self.fit_blend()["score"]', 'blend=self.fit_blend()["record"]'),
-        edited(path, 'record=self.fit_blend()["record"]', 'record=self.fit_blend()["score"]'),
+        edited(path, 'blend=blend["score"]', 'blend=blend["record"]'),
+        edited(path, 'record=blend["record"]', 'record=blend["score"]'),
     ):
         assert project.pending(*TARGETS) == {"leaderboard"}
 

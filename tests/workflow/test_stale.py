@@ -34,7 +34,7 @@ def test_a_dropped_model_goes_with_the_tables_that_hold_it(small):
     assert "Nothing to be done" in small.run(SUBMISSION)
     theirs = {name for name in before if "/spare/" in name or "leaderboard" in name}
     assert {"predictions/spare/holdout.parquet", "leaderboard.csv"} < theirs
-    assert small.files() == before - theirs
+    assert small.files() == before - theirs - {"differences.csv"}
     assert not list(small.results.rglob("spare"))
 
 

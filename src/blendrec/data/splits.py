@@ -18,11 +18,11 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from blendrec.arrays import Floats, Ints, Mask
-from blendrec.data.histories import is_only_order
 from blendrec.data.ids import numbered, stack_pairs
 from blendrec.data.joins import pair_in_words, shared_keys, without_pairs
 from blendrec.errors import BlendrecError
 from blendrec.settings import Settings
+lazy from blendrec.data.histories import is_only_order
 
 FEWEST_HELD_OUT = 2
 INNER = "inner_"
