@@ -13,7 +13,12 @@ from typing import Any
 
 import numpy as np
 import optuna
-from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
 from scipy.stats import norm
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -38,13 +43,14 @@ def _tidy(own: Range, value: float) -> float:
     return round(value) if own.whole else value
 
 
+def _distribution(own: Range) -> BaseDistribution:
+    if own.whole:
+        return IntDistribution(round(own.low), round(own.high), log=bool(own.log))
+    return FloatDistribution(own.low, own.high, log=bool(own.log))
+
+
 def _by_optuna(space: Space, points: Sequence[Point], losses: Floats, seed: int) -> Iterator[Point]:
-    ranges: dict[str, Any] = {
-        name: (IntDistribution if own.whole else FloatDistribution)(
-            _tidy(own, own.low), _tidy(own, own.high), log=bool(own.log)
-        )
-        for name, own in space.ranges.items()
-    }
+    ranges = {name: _distribution(own) for name, own in space.ranges.items()}
     ranges |= {x: CategoricalDistribution(range(len(own))) for x, own in space.choices.items()}
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
