@@ -9,15 +9,6 @@ from blendrec.families import TABLES
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")
 
-SLOW = "test_real_data", "test_slurm", "test_threads", "test_posterior", "workflow", "report"
-
-
-def pytest_collection_modifyitems(items):
-    """Slow files go first, so that no worker is left alone with one at the end."""
-    items.sort(
-        key=lambda item: [name not in (item.path.stem, item.path.parent.name) for name in SLOW]
-    )
-
 
 @pytest.fixture(autouse=True)
 def forget_own_families():
