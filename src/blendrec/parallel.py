@@ -80,6 +80,13 @@ def run(work: Callable[[int, int], object], bounds: Sequence[int] | Ints) -> lis
     return results
 
 
+def in_turn[T](work: Callable[[int, int], T], bounds: list[int]) -> Iterator[T]:
+    """`run`, a few blocks at a time, for results that are too large to hold together."""
+    together = 2 * thread_count()
+    for at in range(0, len(bounds) - 1, together):
+        yield from run(work, bounds[at : at + together + 1])
+
+
 def blocks(length: int, size: int) -> list[int]:
     """Bounds of blocks of a fixed size."""
     return [*range(0, length, size), length]

@@ -119,10 +119,7 @@ class Varying(Blender):
             design[-1] = ratings[a:b] - mean[a:b]
             return design @ design.T
 
-        # A few blocks at a time, since with many members each one's matrix is large.
-        bounds, together = parallel.blocks(len(mean), BLOCK), 2 * parallel.thread_count()
-        groups = (bounds[at : at + together + 1] for at in range(0, len(bounds) - 1, together))
-        total = reduce(np.add, (*parallel.run(gram, own) for own in groups))
+        total = reduce(np.add, parallel.in_turn(gram, parallel.blocks(len(mean), BLOCK)))
         matrix = np.zeros((len(inputs.varied), len(conditions.varied)))
         solved = _solve(total, len(mean), (len(x), len(z)))
         matrix[np.ix_(inputs.varied, conditions.varied)] = solved

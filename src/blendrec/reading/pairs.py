@@ -33,6 +33,13 @@ def _top(source: Input, options: FileOptions, conventions: Conventions) -> Table
     return find_top(opened, judged=2, conventions=conventions)
 
 
+def pair_columns(top: TableTop) -> dict[str, int]:
+    """Those of the user and the item, or under `id` the one that joins them."""
+    if (joined := joined_column(top)) is not None:
+        return {"id": joined}
+    return fill_columns(top, named_columns(top, ["user", "item"]), ["user", "item"], spare=True)
+
+
 def read_pairs(
     source: Input,
     options: FileOptions = DEFAULTS,
@@ -43,11 +50,8 @@ def read_pairs(
     top = _top(source, options, conventions)
     if options.layout == "wide":
         raise top.source.error("pairs need a row each, so the option `layout` cannot be wide.")
-    joined = joined_column(top)
-    if joined is None:
-        found = fill_columns(top, named_columns(top, ["user", "item"]), ["user", "item"], True)
-    else:
-        found = {"id": joined}
+    found = pair_columns(top)
+    joined = found.get("id")
     row_id = _row_id_column(top, found, id_name) if not isinstance(source, pd.DataFrame) else None
     further = remembered_columns(top)
     time = _time_column(top, [*found.values(), *further.values()])

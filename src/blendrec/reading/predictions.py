@@ -5,13 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from blendrec.reading.columns import fill_columns, free_columns, joined_column, named_columns
+from blendrec.reading.columns import free_columns
 from blendrec.reading.conventions import Conventions
 from blendrec.reading.header import TableTop, find_top
 from blendrec.reading.names import plain, role_of
 from blendrec.reading.numbers import ratings_column
 from blendrec.reading.opening import Input, open_source
 from blendrec.reading.options import FileOptions
+from blendrec.reading.pairs import pair_columns
 from blendrec.reading.table import Table
 
 PREDICTION = r"y?pred(s|ict(ed|ions?))?(rating|value)?|yhat|est(imate)?"
@@ -36,10 +37,7 @@ def read_predictions(source: Input, options: FileOptions, conventions: Conventio
     """`user`, `item` and `prediction`. What marks a missing rating means nothing here."""
     options = Conventions(keep_spaces=conventions.keep_spaces).complete(options)
     top = find_top(open_source(source, options, "pairs"), conventions=conventions)
-    if (joined := joined_column(top)) is None:
-        found = fill_columns(top, named_columns(top, ["user", "item"]), ["user", "item"], True)
-    else:
-        found = {"id": joined}
+    found = pair_columns(top)
     at = prediction_column(top, list(found.values()))
     table = Table(top, [*found.values(), at])
     users, items = table.pairs(found)

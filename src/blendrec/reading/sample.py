@@ -27,7 +27,7 @@ class Sample(NamedTuple):
     rows: Ints  # Each row's among the queries.
 
 
-def _pair_columns(top: TableTop) -> dict[str, int]:
+def _named_pair(top: TableTop) -> dict[str, int]:
     if (joined := joined_column(top)) is not None:
         return {"id": joined}
     named = named_columns(top, ["user", "item"])
@@ -92,7 +92,7 @@ def read_sample(
     """The queries are read again, since only the sample tells what their ids are called."""
     opened = open_source(source, conventions.complete(options), "pairs")
     top = find_top(opened, conventions=conventions)
-    pair = _pair_columns(top)
+    pair = _named_pair(top)
     key = _id_column(top, pair)
     keys = [*pair.values(), *([] if key is None else [key])]
     columns = sorted({*keys, *free_columns(top)}) if top.header else top.usable()

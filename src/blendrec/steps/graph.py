@@ -51,6 +51,10 @@ class RatingSteps(ABC):
     @abstractmethod
     def has_test(self) -> bool: ...
 
+    def require_ratings(self) -> None:
+        if self.traits.feedback == "events":
+            raise BlendrecError(NO_RATINGS)
+
     @step
     def read_ratings(self) -> Step:
         data, sources = self.config.data, self.sources("data.ratings")
@@ -116,7 +120,7 @@ class RatingSteps(ABC):
         """All of a split that a fit may see."""
         return {key: self.split_ratings(split)[key] for key in ("train", "extra")}
 
-    def stage_includes_queries(self, params: StageParams, split: str) -> bool:
+    def _includes_queries(self, params: StageParams, split: str) -> bool:
         return params.reads_known and includes_queries(split, self.queries_are_rated)
 
     @step
@@ -128,14 +132,14 @@ class RatingSteps(ABC):
             loads=STAGES[stage].module,
             stage=stage,
             params=params,
-            includes_queries=self.stage_includes_queries(params, split),
+            includes_queries=self._includes_queries(params, split),
             tables=self.tables(params.reads_tables),
             **self.training_rows(split),
         )
 
     def built(self, params: StageParams, split: str) -> Result:
         """If held-out pairs are among the known ones, every split has those of the final refit."""
-        shared = "test" if self.stage_includes_queries(params, split) else split
+        shared = "test" if self._includes_queries(params, split) else split
         return self.build_stage(params.stage, params.digest(), shared)["folder"]
 
     def target(self, split: str) -> Result | None:
@@ -172,8 +176,7 @@ class RatingSteps(ABC):
 
     @step
     def fit_model(self, model: str, split: str) -> Step:
-        if self.traits.feedback == "events":
-            raise BlendrecError(NO_RATINGS)
+        self.require_ratings()
         if model in self.config.outside:
             return self.taken(model, split, split, self.target(split))
         family, params, *_ = self.config.models[model]

@@ -7,7 +7,6 @@ from blendrec.data.splits import IN_FOLD, TUNING, includes_queries
 from blendrec.errors import BlendrecError
 from blendrec.models import FAMILIES
 from blendrec.rankers import RANKERS
-from blendrec.steps.graph import NO_RATINGS
 from blendrec.steps.list_graph import ListSteps
 from blendrec.steps.step import Step, step
 
@@ -103,8 +102,7 @@ class Steps(ListSteps):
         )
 
     def _model_search(self, family: str) -> dict[str, Any]:
-        if self.traits.feedback == "events":
-            raise BlendrecError(NO_RATINGS)
+        self.require_ratings()
         return {
             "loads": FAMILIES[family].module,
             "rule": f"search_in_{FAMILIES[family].environment}",

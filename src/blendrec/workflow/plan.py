@@ -11,7 +11,6 @@ from blendrec.paper.rows import BLENDS, MODELS
 from blendrec.reading.traits import Traits
 from blendrec.report import TEMPLATES
 from blendrec.settings import validate
-from blendrec.steps.graph import NO_RATINGS
 from blendrec.steps.score_graph import SCORED, Steps
 from blendrec.steps.step import Result, Step, results_in, step, upstream
 from blendrec.workflow.fingerprint import file_hash
@@ -98,8 +97,7 @@ class Plan(Steps):
 
     @step
     def export_split(self, split: str) -> Step:
-        if self.traits.feedback == "events":
-            raise BlendrecError(NO_RATINGS)
+        self.require_ratings()
         target = self.read_test()["target"] if split == SCORED else self.target(split)
         train = self.split_ratings("test" if split == SCORED else split)["train"]
         return Step("outside:export", train=train, target=target)

@@ -167,9 +167,7 @@ def top_lists(
         found = {"row": a + rows, "rank": ranks} | found
         return {key: column[ranks <= n] for key, column in found.items()}
 
-    bounds, together = parallel.blocks(len(users), step), 2 * parallel.thread_count()
-    for at in range(0, max(len(bounds) - 1, 1), together):
-        yield from parallel.run(block, bounds[at : at + together + 1] if len(users) else [0, 0])
+    yield from parallel.in_turn(block, parallel.blocks(len(users), step) if len(users) else [0, 0])
 
 
 def as_rows(blocks: Iterator[Block], count: int, n_items: int) -> Rows:
